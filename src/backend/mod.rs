@@ -1,0 +1,90 @@
+//! What the algorithms need from a GPU API. Nothing here knows any linear algebra.
+//!
+//! A backend is one queue: writes, launches and reads take effect in the order of the calls.
+
+mod info;
+
+use std::any::Any;
+use std::sync::Arc;
+
+pub(crate) use info::Capabilities;
+pub use info::{BackendKind, DeviceInfo, DeviceKind};
+
+use crate::Result;
+
+/// Allocation sizes and the starts of bindings are multiples of this many bytes.
+pub(crate) const ALIGNMENT: u64 = 256;
+
+/// The most workgroups that a launch has along y and z. Along x see [`Capabilities::max_groups`].
+pub(crate) const MAX_GROUPS: usize = 65_535;
+
+pub(crate) trait Backend: Any + Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// Memory with unspecified contents. Dropping the last handle frees it once the work submitted so far is done.
+    fn allocate(&self, bytes: u64) -> Result<Memory>;
+
+    /// Returns once `data` may be reused. Offset and length are multiples of 4, here and in reads.
+    fn write(&self, memory: &Memory, offset: u64, data: &[u8]) -> Result<()>;
+
+    /// Waits for the work before it.
+    fn read(&self, memory: &Memory, offset: u64, into: &mut [u8]) -> Result<()>;
+
+    /// Starts a read that does not block the caller.
+    fn start_read(&self, memory: &Memory, offset: u64, bytes: u64) -> Result<Box<dyn Download>>;
+
+    fn compile(&self, kernel: &KernelModule) -> Result<Pipeline>;
+
+    /// Submits the launches; each sees the writes of those before it. May block to bound the work in flight.
+    fn run(&self, launches: &[Launch]) -> Result<()>;
+
+    /// Waits until all submitted work is done.
+    fn wait(&self) -> Result<()>;
+}
+
+/// A read in flight.
+pub(crate) trait Download: Send {
+    /// Whether `finish` would return at once.
+    fn is_ready(&mut self) -> Result<bool>;
+
+    fn finish(self: Box<Self>, into: &mut [u8]) -> Result<()>;
+}
+
+/// A backend's own allocation type, which it gets back by downcasting.
+pub(crate) type Memory = Arc<dyn Any + Send + Sync>;
+
+/// A backend's own compiled kernel type, which it gets back by downcasting.
+pub(crate) type Pipeline = Arc<dyn Any + Send + Sync>;
+
+/// A validated shader with one compute entry point.
+///
+/// Its storage buffers are bindings `0..n` of group 0. Its parameters are one struct named `params`: an immediate if
+/// [`Capabilities::max_immediate_bytes`] allows, else the uniform at binding 0 of group 1.
+pub(crate) struct KernelModule {
+    /// The shader's path, such as `blas/gemm`.
+    pub(crate) name: &'static str,
+    pub(crate) module: naga::Module,
+    pub(crate) info: naga::valid::ModuleInfo,
+    /// For each binding, whether it is `read_write`.
+    pub(crate) writable: Vec<bool>,
+    pub(crate) params_bytes: u32,
+    pub(crate) params_are_immediate: bool,
+}
+
+pub(crate) struct Launch {
+    pub(crate) pipeline: Pipeline,
+    /// In the order of their binding numbers. Memory bound as writable is never bound read-only in the same launch.
+    pub(crate) bindings: Vec<Binding>,
+    /// The `params` struct, in WGSL's layout.
+    pub(crate) params: Vec<u8>,
+    /// No count is 0.
+    pub(crate) groups: [u32; 3],
+}
+
+/// A range of an allocation.
+#[derive(Clone)]
+pub(crate) struct Binding {
+    pub(crate) memory: Memory,
+    pub(crate) offset: u64,
+    pub(crate) bytes: u64,
+}

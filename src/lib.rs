@@ -1,0 +1,10 @@
+//! Matrix factorizations and sparse products on any GPU.
+
+mod backend;
+mod error;
+mod scalar;
+
+pub use backend::{BackendKind, DeviceInfo, DeviceKind};
+pub use error::{Error, Result};
+pub use num_complex::Complex;
+pub use scalar::{RealScalar, Scalar};
