@@ -3,6 +3,7 @@
 mod backend;
 mod error;
 mod scalar;
+pub mod sparse;
 
 pub use backend::{BackendKind, DeviceInfo, DeviceKind};
 pub use error::{Error, Result};

@@ -1,0 +1,98 @@
+//! Triplets on the host.
+
+use super::index::{IndexBase, check_counts, rebase};
+use crate::{Error, Result, Scalar};
+
+/// A sparse matrix on the host as (row, column, value) triplets, in any order. Duplicates add up.
+///
+/// The indices are checked once, here, and are kept counting from 0.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Coo<T> {
+    rows: usize,
+    columns: usize,
+    row_indices: Vec<u32>,
+    column_indices: Vec<u32>,
+    values: Vec<T>,
+}
+
+impl<T: Scalar> Coo<T> {
+    /// Takes three arrays of equal length, whose indices count from `base`.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths differ or an index is out of range. The message numbers the entries from `base` too.
+    pub fn new(
+        rows: usize,
+        columns: usize,
+        mut row_indices: Vec<u32>,
+        mut column_indices: Vec<u32>,
+        values: Vec<T>,
+        base: IndexBase,
+    ) -> Result<Self> {
+        let lengths = [row_indices.len(), column_indices.len(), values.len()];
+        if lengths != [values.len(); 3] {
+            let [i, j, v] = lengths;
+            return Err(Error::shape("Coo", format!("there are {i} row indices, {j} column indices and {v} values")));
+        }
+        check_counts(rows, columns, values.len())?;
+        rebase("Coo", "row", &mut row_indices, rows, base)?;
+        rebase("Coo", "column", &mut column_indices, columns, base)?;
+        Ok(Self { rows, columns, row_indices, column_indices, values })
+    }
+
+    /// Collects (row, column, value) triplets, whose indices count from `base`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Coo::new`].
+    pub fn from_triplets(
+        rows: usize,
+        columns: usize,
+        triplets: impl IntoIterator<Item = (u32, u32, T)>,
+        base: IndexBase,
+    ) -> Result<Self> {
+        let (row_indices, column_indices, values) = triplets.into_iter().collect();
+        Self::new(rows, columns, row_indices, column_indices, values, base)
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The number of triplets, duplicates and zeros included.
+    pub fn entries(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Each entry's row, counting from 0.
+    pub fn row_indices(&self) -> &[u32] {
+        &self.row_indices
+    }
+
+    /// Each entry's column, counting from 0.
+    pub fn column_indices(&self) -> &[u32] {
+        &self.column_indices
+    }
+
+    /// Each entry's value.
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    /// The entries in their order, with indices that count from 0.
+    pub fn triplets(&self) -> impl ExactSizeIterator<Item = (u32, u32, T)> {
+        self.row_indices.iter().zip(&self.column_indices).zip(&self.values).map(|((&i, &j), &value)| (i, j, value))
+    }
+
+    /// The same pattern with each value converted, for instance to another precision.
+    pub fn map<U: Scalar>(self, convert: impl FnMut(T) -> U) -> Coo<U> {
+        let Self { rows, columns, row_indices, column_indices, values } = self;
+        Coo { rows, columns, row_indices, column_indices, values: values.into_iter().map(convert).collect() }
+    }
+}

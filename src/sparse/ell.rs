@@ -1,0 +1,160 @@
+//! ELL and sorted ELL on the host.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::Coo;
+use super::index::{IndexBase, MAX_COUNT, zeroed};
+use crate::{Error, Result, Scalar};
+
+/// The pitch is a multiple of this, so that neighbouring threads read aligned runs of memory.
+const PITCH_STEP: usize = 32;
+
+/// A sparse matrix on the host with every row padded to the length of the longest.
+///
+/// Entry k of row i is at `i + k * pitch` in [`values`](Self::values) and [`column_indices`](Self::column_indices).
+/// A row keeps the order of its input, duplicates included. Padding is 0 in both arrays.
+///
+/// ```
+/// use givens::sparse::{Coo, Ell, IndexBase, SortedEll};
+///
+/// let coo = Coo::from_triplets(2, 3, [(2, 3, 5.0), (1, 2, 4.0), (2, 1, 6.0)], IndexBase::One)?;
+/// let ell = Ell::from_coo(&coo, IndexBase::Zero)?;
+/// assert_eq!((ell.pitch(), ell.row_lengths()), (32, &[1, 2][..]));
+/// assert_eq!((ell.column_indices()[1 + 32], ell.values()[1 + 32]), (0, 6.0));
+/// assert_eq!(SortedEll::from_ell(&ell)?.permutation(), [1, 0]);
+/// # Ok::<(), givens::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ell<T> {
+    columns: usize,
+    width: usize,
+    base: IndexBase,
+    row_lengths: Vec<u32>,
+    column_indices: Vec<u32>,
+    values: Vec<T>,
+}
+
+impl<T: Scalar> Ell<T> {
+    /// Lays out `coo`, with column indices that count from `base`.
+    ///
+    /// # Errors
+    ///
+    /// If the padded arrays are too large for 32-bit indices or for the host.
+    pub fn from_coo(coo: &Coo<T>, base: IndexBase) -> Result<Self> {
+        let mut row_lengths: Vec<u32> = zeroed("Ell", coo.rows())?;
+        coo.row_indices().iter().for_each(|&row| row_lengths[row as usize] += 1);
+        let mut ell = Self::padded(coo.columns(), row_lengths, base)?;
+        let pitch = ell.pitch();
+        ell.row_lengths.fill(0);
+        for (row, column, value) in coo.triplets() {
+            let length = &mut ell.row_lengths[row as usize];
+            let slot = row as usize + *length as usize * pitch;
+            (ell.column_indices[slot], ell.values[slot]) = (column + base.first(), value);
+            *length += 1;
+        }
+        Ok(ell)
+    }
+
+    /// Arrays that hold nothing but padding yet.
+    fn padded(columns: usize, row_lengths: Vec<u32>, base: IndexBase) -> Result<Self> {
+        let width = row_lengths.iter().max().map_or(0, |&longest| longest as usize);
+        let slots = row_lengths.len().next_multiple_of(PITCH_STEP) as u64 * width as u64;
+        if slots > MAX_COUNT as u64 {
+            return Err(too_padded(row_lengths.len(), width, slots, MAX_COUNT as u64, "slots"));
+        }
+        let (column_indices, values) = (zeroed("Ell", slots as usize)?, zeroed("Ell", slots as usize)?);
+        Ok(Self { columns, width, base, row_lengths, column_indices, values })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.row_lengths.len()
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The length of the longest row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The distance between two entries of one row: the number of rows, rounded up to a multiple of 32.
+    pub fn pitch(&self) -> usize {
+        self.rows().next_multiple_of(PITCH_STEP)
+    }
+
+    /// What the column indices count from.
+    pub fn base(&self) -> IndexBase {
+        self.base
+    }
+
+    /// The number of entries in each row.
+    pub fn row_lengths(&self) -> &[u32] {
+        &self.row_lengths
+    }
+
+    /// The `pitch * width` column indices.
+    pub fn column_indices(&self) -> &[u32] {
+        &self.column_indices
+    }
+
+    /// The `pitch * width` values.
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+}
+
+/// The refusal of a plain ELL whose padding passes a limit.
+pub(super) fn too_padded(rows: usize, width: usize, asked: u64, allowed: u64, unit: &'static str) -> Error {
+    let what = format!("the ELL of {rows} rows, each padded to {width} entries (use the layout sliced-ell or auto),");
+    Error::TooLarge { what, asked, allowed, unit }
+}
+
+/// An [`Ell`] with its rows in order of falling length, so that neighbouring threads have equal work.
+///
+/// Rows of equal length keep their order. Products come back in the original order of the rows.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SortedEll<T> {
+    ell: Ell<T>,
+    permutation: Vec<u32>,
+}
+
+impl<T: Scalar> SortedEll<T> {
+    /// Sorts the rows of `ell`.
+    ///
+    /// # Errors
+    ///
+    /// If the host has no memory for a second copy.
+    pub fn from_ell(ell: &Ell<T>) -> Result<Self> {
+        let mut order: Vec<u32> = (0..ell.rows() as u32).collect();
+        order.par_sort_by_key(|&row| Reverse(ell.row_lengths[row as usize]));
+        let row_lengths = order.iter().map(|&row| ell.row_lengths[row as usize]).collect();
+        let mut sorted = Ell::padded(ell.columns, row_lengths, ell.base)?;
+        permute_rows(&order, &ell.column_indices, &mut sorted.column_indices);
+        permute_rows(&order, &ell.values, &mut sorted.values);
+        order.iter_mut().for_each(|row| *row += ell.base.first());
+        Ok(Self { ell: sorted, permutation: order })
+    }
+
+    /// The arrays, with the rows in sorted order.
+    pub fn ell(&self) -> &Ell<T> {
+        &self.ell
+    }
+
+    /// For each sorted row, the original row, counting from the [base](Ell::base) of the column indices.
+    pub fn permutation(&self) -> &[u32] {
+        &self.permutation
+    }
+}
+
+fn permute_rows<T: Copy + Send + Sync>(order: &[u32], from: &[T], to: &mut [T]) {
+    let pitch = order.len().next_multiple_of(PITCH_STEP).max(1);
+    to.par_chunks_mut(pitch).zip(from.par_chunks(pitch)).for_each(|(to, from)| {
+        to.iter_mut().zip(order).for_each(|(slot, &row)| *slot = from[row as usize]);
+    });
+}
