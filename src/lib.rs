@@ -2,6 +2,7 @@
 
 mod backend;
 mod error;
+pub mod io;
 mod scalar;
 pub mod sparse;
 

@@ -1,0 +1,262 @@
+//! What a file holds, and its conversion to the caller's scalar type.
+
+use std::path::PathBuf;
+
+use bytemuck::Pod;
+use num_complex::Complex;
+
+use super::dense::entry_count;
+use super::{Dense, Error, Result};
+use crate::Scalar;
+use crate::scalar::Element;
+use crate::sparse::{Coo, IndexBase};
+
+/// A dense array or a sparse matrix, in the precision and layout that its file has.
+///
+/// Symmetric, skew-symmetric and Hermitian files are expanded to both triangles.
+#[derive(Debug, Clone)]
+pub struct Contents {
+    pub(super) shape: Vec<usize>,
+    pub(super) layout: Layout,
+    pub(super) complex: bool,
+    pub(super) parts: Parts,
+    pub(super) path: Option<PathBuf>,
+    pub(super) memory_limit: u64,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Layout {
+    RowMajor,
+    ColumnMajor,
+    /// Indices count from 0.
+    Coordinate {
+        rows: Vec<u32>,
+        columns: Vec<u32>,
+    },
+}
+
+/// Real numbers; a complex entry takes two in a row.
+#[derive(Debug, Clone)]
+pub(super) enum Parts {
+    Single(Vec<f32>),
+    Double(Vec<f64>),
+}
+
+impl Contents {
+    /// The length of each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// Whether only some entries are stored, by their coordinates.
+    pub fn is_sparse(&self) -> bool {
+        matches!(self.layout, Layout::Coordinate { .. })
+    }
+
+    /// Whether the entries are complex.
+    pub fn is_complex(&self) -> bool {
+        self.complex
+    }
+
+    /// Whether the entries count as double precision, as Matrix Market and integer data do.
+    pub fn is_double(&self) -> bool {
+        matches!(self.parts, Parts::Double(_))
+    }
+
+    /// Every entry, as `T`. Duplicates of a sparse matrix add up.
+    ///
+    /// Fails if `T` is real and the data complex, if single precision cannot hold the data's scale, or if the array
+    /// would be past the [memory limit](super::ReadOptions::memory_limit).
+    pub fn into_dense<T: Scalar>(mut self) -> Result<Dense<T>> {
+        let path = self.path.take();
+        let converted = self.densified(T::ELEMENT).and_then(|dense| {
+            let values = dense.parts.into_scalars(dense.complex)?;
+            Ok(Dense { shape: dense.shape, column_major: matches!(dense.layout, Layout::ColumnMajor), values })
+        });
+        converted.map_err(|error| error.in_file(path.as_deref()))
+    }
+
+    /// The stored entries of a sparse matrix in their order, or the non-zero entries of a dense one, as `T`.
+    /// A vector counts as one column.
+    ///
+    /// Fails if `T` is real and the data complex, if single precision cannot hold the data's scale, or if there are
+    /// more than two axes.
+    pub fn into_coo<T: Scalar>(mut self) -> Result<Coo<T>> {
+        let path = self.path.take();
+        self.triplets().map_err(|error| error.in_file(path.as_deref()))
+    }
+
+    pub(super) fn new(shape: Vec<usize>, layout: Layout, complex: bool, parts: Parts) -> Self {
+        Self { shape, layout, complex, parts, path: None, memory_limit: u64::MAX }
+    }
+
+    fn from_scalars<T: Scalar>(shape: Vec<usize>, layout: Layout, values: Vec<T>) -> Self {
+        let parts = if T::ELEMENT.is_double() { Parts::Double(recast(values)) } else { Parts::Single(recast(values)) };
+        Self::new(shape, layout, T::ELEMENT.is_complex(), parts)
+    }
+
+    pub(super) fn element(&self) -> Element {
+        let complex = if self.is_double() { Element::C64 } else { Element::C32 };
+        if self.complex { complex } else { complex.real() }
+    }
+
+    /// The stored entry at a position.
+    pub(super) fn entry(&self, position: usize) -> Complex<f64> {
+        self.parts.entry(position, self.complex)
+    }
+
+    pub(super) fn matrix_shape(&self) -> Result<(usize, usize)> {
+        match self.shape[..] {
+            [] => Ok((1, 1)),
+            [rows] => Ok((rows, 1)),
+            [rows, columns] => Ok((rows, columns)),
+            _ => Err(Error::unsupported(format!("an array of shape {:?} is not a matrix", self.shape))),
+        }
+    }
+
+    /// The same data with every entry stored. The limit is checked for entries of type `target`.
+    pub(super) fn densified(self, target: Element) -> Result<Self> {
+        let what = format!("a dense array of shape {:?}", self.shape);
+        let count = checked_count(&what, entry_count(&self.shape), target.bytes(), self.memory_limit)?;
+        let Layout::Coordinate { rows, columns } = &self.layout else { return Ok(self) };
+        let (height, width) = (self.shape[0], 1 + usize::from(self.complex));
+        let positions = rows.iter().zip(columns).map(|(&row, &column)| row as usize + column as usize * height);
+        let parts = match &self.parts {
+            Parts::Single(parts) => Parts::Single(scatter(parts, width, positions, count)?),
+            Parts::Double(parts) => Parts::Double(scatter(parts, width, positions, count)?),
+        };
+        Ok(Self { layout: Layout::ColumnMajor, parts, ..self })
+    }
+
+    fn triplets<T: Scalar>(self) -> Result<Coo<T>> {
+        let (height, width) = self.matrix_shape()?;
+        check_indexable(height.max(width) as u64)?;
+        let mut values: Vec<T> = self.parts.into_scalars(self.complex)?;
+        let (rows, columns) = match self.layout {
+            Layout::Coordinate { rows, columns } => (rows, columns),
+            order => {
+                let stored = (0..values.len()).filter(|&at| values[at] != T::default());
+                let indices = stored
+                    .map(|at| {
+                        if matches!(order, Layout::RowMajor) {
+                            (at / width, at % width)
+                        } else {
+                            (at % height, at / height)
+                        }
+                    })
+                    .map(|(row, column)| (row as u32, column as u32))
+                    .unzip();
+                values.retain(|&value| value != T::default());
+                indices
+            }
+        };
+        Coo::new(height, width, rows, columns, values, IndexBase::Zero)
+            .map_err(|error| Error::unsupported(error.to_string()))
+    }
+}
+
+impl<T: Scalar> From<Dense<T>> for Contents {
+    fn from(dense: Dense<T>) -> Self {
+        let layout = if dense.column_major { Layout::ColumnMajor } else { Layout::RowMajor };
+        Self::from_scalars(dense.shape, layout, dense.values)
+    }
+}
+
+impl<T: Scalar> From<&Coo<T>> for Contents {
+    fn from(coo: &Coo<T>) -> Self {
+        let layout = Layout::Coordinate { rows: coo.row_indices().to_vec(), columns: coo.column_indices().to_vec() };
+        Self::from_scalars(vec![coo.rows(), coo.columns()], layout, coo.values().to_vec())
+    }
+}
+
+impl Parts {
+    fn len(&self) -> usize {
+        match self {
+            Self::Single(parts) => parts.len(),
+            Self::Double(parts) => parts.len(),
+        }
+    }
+
+    fn entry(&self, position: usize, complex: bool) -> Complex<f64> {
+        let part = |at: usize| match self {
+            Self::Single(parts) => f64::from(parts[at]),
+            Self::Double(parts) => parts[at],
+        };
+        if complex { Complex::new(part(2 * position), part(2 * position + 1)) } else { part(position).into() }
+    }
+
+    fn into_scalars<T: Scalar>(self, complex: bool) -> Result<Vec<T>> {
+        let target = T::ELEMENT;
+        if complex && !target.is_complex() {
+            return Err(Error::unsupported("the entries are complex, and a real type was asked for"));
+        }
+        match self {
+            Self::Single(parts) if complex == target.is_complex() && !target.is_double() => return Ok(recast(parts)),
+            Self::Double(parts) if complex == target.is_complex() && target.is_double() => return Ok(recast(parts)),
+            Self::Double(ref parts) if !target.is_double() => check_fits_single(parts)?,
+            _ => {}
+        }
+        let mut values = zeroed(self.len() / (1 + usize::from(complex)))?;
+        values.iter_mut().enumerate().for_each(|(position, value)| *value = T::narrow(self.entry(position, complex)));
+        Ok(values)
+    }
+}
+
+/// Rounding must neither make an entry infinite nor wipe out the whole array.
+fn check_fits_single(parts: &[f64]) -> Result<()> {
+    let largest = parts.iter().map(|part| part.abs()).filter(|part| part.is_finite()).fold(0.0, f64::max);
+    if largest == 0.0 || (largest as f32).is_normal() {
+        return Ok(());
+    }
+    Err(Error::unsupported(format!("the largest entry, {largest:e}, is outside the range of single precision")))
+}
+
+fn scatter<R: Pod + PartialEq + std::ops::Add<Output = R>>(
+    parts: &[R],
+    width: usize,
+    positions: impl Iterator<Item = usize>,
+    count: usize,
+) -> Result<Vec<R>> {
+    let mut dense: Vec<R> = zeroed(count.saturating_mul(width))?;
+    for (entry, position) in parts.chunks_exact(width).zip(positions) {
+        for (sum, &part) in dense[position * width..].iter_mut().zip(entry) {
+            // 0 + -0 would lose the sign.
+            *sum = if *sum == R::zeroed() { part } else { *sum + part };
+        }
+    }
+    Ok(dense)
+}
+
+/// Views real parts as scalars of the same precision, or the other way round, in the same allocation.
+fn recast<A: Pod, B: Pod>(values: Vec<A>) -> Vec<B> {
+    bytemuck::cast_slice_box(values.into_boxed_slice()).into_vec()
+}
+
+pub(super) fn zeroed<T: Pod>(count: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(count).map_err(|()| Error::out_of_memory(count.saturating_mul(size_of::<T>())))
+}
+
+pub(super) fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
+    values.try_reserve(more).map_err(|_| Error::out_of_memory(more.saturating_mul(size_of::<T>())))
+}
+
+/// `count`, if it did not overflow and that many entries stay within the limit.
+pub(super) fn checked_count(what: &str, count: Option<usize>, entry_bytes: usize, limit: u64) -> Result<usize> {
+    let bytes = count.and_then(|count| count.checked_mul(entry_bytes));
+    match count.zip(bytes) {
+        Some((count, bytes)) if bytes as u64 <= limit => Ok(count),
+        _ => {
+            let bytes = bytes.map_or_else(|| format!("over {}", usize::MAX), |bytes| bytes.to_string());
+            Err(Error::too_large(format!(
+                "{what} is too large: it needs {bytes} bytes, and the memory limit is {limit}"
+            )))
+        }
+    }
+}
+
+pub(super) fn check_indexable(length: u64) -> Result<()> {
+    if length <= u32::MAX.into() {
+        return Ok(());
+    }
+    Err(Error::too_large(format!("a side of {length} is too large: the limit is {}", u32::MAX)))
+}

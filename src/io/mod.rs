@@ -1,0 +1,33 @@
+//! Matrix Market and NumPy files. Nothing here needs a device.
+//!
+//! [`read`] gives the [`Contents`] of a file as it stores them, and those turn into a [`Dense`] array or into
+//! [`Coo`](crate::sparse::Coo) triplets of any scalar type. [`write()`] goes the other way.
+//!
+//! ```
+//! use givens::io::{self, Dense};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("a.mtx.gz");
+//! io::write(&path, &Dense::from_row_major(&[2, 2], vec![1.0, 2.0, 3.0, 4.0])?.into())?;
+//!
+//! let a: Dense<f32> = io::read(&path)?.into_dense()?;
+//! assert_eq!(a.shape(), [2, 2]);
+//! assert_eq!(a.into_row_major(), [1.0, 2.0, 3.0, 4.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod contents;
+mod dense;
+mod error;
+mod market;
+mod npy;
+mod read;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use contents::Contents;
+pub use dense::Dense;
+pub use error::{Error, ErrorKind, Result};
+pub use read::{ReadOptions, read};
+pub use write::write;

@@ -1,0 +1,218 @@
+use std::io::Write;
+
+use flate2::write::GzEncoder;
+use proptest::prelude::*;
+
+use super::*;
+use crate::Complex;
+
+const CLEAN: &str = "%%MatrixMarket matrix coordinate real general\n2 3 3\n1 1 1.5e+00\n2 3 -2\n1 2 0.25\n";
+const CLEAN_VALUES: [f64; 6] = [1.5, 0.25, 0.0, 0.0, 0.0, -2.0];
+
+fn parse(bytes: impl AsRef<[u8]>) -> Result<Contents> {
+    ReadOptions::new().read_from(bytes.as_ref())
+}
+
+fn values<T: crate::Scalar>(bytes: impl AsRef<[u8]>) -> Vec<T> {
+    parse(bytes).unwrap().into_dense().unwrap().into_row_major()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn npy(dtype: &str, fortran_order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': {dtype}, 'fortran_order': {fortran_order}, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+}
+
+#[track_caller]
+fn assert_refused(bytes: impl AsRef<[u8]>, line: Option<u64>, words: &str) {
+    let error = parse(bytes).unwrap_err();
+    assert!(error.line() == line && error.to_string().contains(words), "{error}");
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    let texts = [
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', " \n\n"),
+        CLEAN.replace(' ', "\t"),
+        CLEAN.to_uppercase(),
+        CLEAN.trim().into(),
+        format!("\u{feff}{CLEAN}\x1a"),
+        format!("\n% exported\n {}", &CLEAN[1..]),
+        CLEAN.replace("e+00", "D+00"),
+        CLEAN.replace("e+00", "+000"),
+        CLEAN.replace("0.25", "+.25"),
+        CLEAN.replace("real", "double"),
+        CLEAN.replace("2 3 -2", "% among the entries\n2.0e+00 +3 -2."),
+        CLEAN.replace("2 3 3", "2 3 4").replace("2 3 -2", "2 3 -1\n2 3 -1"),
+    ];
+    let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1 = [CLEAN.as_bytes(), b"% cr\xe9\xe9e"].concat();
+    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16, latin1, gzip(CLEAN.as_bytes())]) {
+        assert_eq!(values::<f64>(&bytes), CLEAN_VALUES, "{}", bytes.escape_ascii());
+    }
+}
+
+#[test]
+fn every_format_and_symmetry_is_expanded() {
+    let real = |text: &str| values::<f64>(format!("%%MatrixMarket {text}"));
+    assert_eq!(real("matrix array integer general\n2 2\n1\n2\n3\n4"), [1.0, 3.0, 2.0, 4.0]);
+    assert_eq!(real("matrix array real symmetric\n2 2\n1\n2\n3"), [1.0, 2.0, 2.0, 3.0]);
+    assert_eq!(real("matrix array real skew-symmetric\n2 2\n5"), [0.0, -5.0, 5.0, 0.0]);
+    assert_eq!(real("matrix coordinate pattern symmetric\n2 2 2\n1 2\n2 2"), [0.0, 1.0, 1.0, 1.0]);
+    assert_eq!(real("matrix coordinate real skew-symmetric\n2 2 2\n1 1 0\n2 1 5"), [0.0, -5.0, 5.0, 0.0]);
+    assert_eq!(real("vector coordinate real general\n3 1\n2 -inf"), [0.0, f64::NEG_INFINITY, 0.0]);
+    assert_eq!(real("matrix array real general\n0 4"), [0.0; 0]);
+
+    for (symmetry, mirror) in [("symmetric", (3.0, 4.0)), ("skew-symmetric", (-3.0, -4.0)), ("hermitian", (3.0, -4.0))]
+    {
+        let a = values::<Complex<f32>>(format!("%%MatrixMarket matrix coordinate complex {symmetry}\n2 2 1\n2 1 3 4"));
+        assert_eq!(a[1..3], [Complex::new(mirror.0, mirror.1), Complex::new(3.0, 4.0)]);
+    }
+    let a = values::<Complex<f64>>("%%MatrixMarket matrix array complex hermitian\n2 2\n1 0\n3 4\n2 0");
+    assert_eq!(a, [1.0.into(), Complex::new(3.0, -4.0), Complex::new(3.0, 4.0), 2.0.into()]);
+}
+
+#[test]
+fn broken_text_is_refused_with_its_line_and_cause() {
+    for (from, to, line, words) in [
+        ("MatrixMarket", "Matrix", 1, "expected the banner"),
+        (" general", "", 1, "symmetry is missing"),
+        ("general", "symmetric", 2, "square"),
+        ("2 3 3", "2 -3 3", 2, "\"-3\" is not a whole number"),
+        ("2 3 3", "2 5000000000 3", 2, "too large"),
+        ("2 3 3", "2 3 1000000000000", 2, "memory limit"),
+        ("2 3 3", "2 3 4", 2, "ends after 3"),
+        ("2 3 3", "2 3 2", 5, "more entries"),
+        ("1 1 1.5", "0 1 1.5", 3, "counts from 1"),
+        ("2 3 -2", "2 4 -2", 4, "column index 4 is out of range"),
+        ("2 3 -2", "2 1.000 -2", 4, "not a whole number"),
+        ("2 3 -2", "2 18446744073709551617 -2", 4, "too large"),
+        ("2 3 -2", "2 3", 4, "value is missing"),
+        ("2 3 -2", "2 3 -2 7", 4, "extra field"),
+        ("0.25", "0,25", 5, "decimal point"),
+        ("0.25", "1e999", 5, "past the range"),
+        ("real", "integer", 3, "not an integer"),
+    ] {
+        assert_refused(CLEAN.replace(from, to), Some(line), words);
+    }
+    let banner = "%%MatrixMarket matrix coordinate";
+    assert_refused(format!("{banner} real symmetric\n2 2 2\n1 2 7\n2 1 7"), Some(1), "both (2, 1) and (1, 2)");
+    assert_refused(format!("{banner} real skew-symmetric\n2 2 1\n1 1 7"), Some(3), "must be zero");
+    assert_refused(format!("{banner} complex hermitian\n2 2 1\n1 1 7 1"), Some(3), "must be real");
+    assert_refused(format!("{banner} real general\n% no sizes"), Some(2), "before its size line");
+    assert_refused(format!("{CLEAN}{}", "1".repeat(9999)), Some(6), "longer than");
+    assert_refused("", None, "empty");
+    assert!(parse(gzip(CLEAN.as_bytes()).split_last_chunk::<12>().unwrap().0).is_err());
+}
+
+#[test]
+fn order_and_line_numbers_hold_across_blocks() {
+    for line_break in ["\n", "\r\n", "\r"] {
+        let comments = format!("% a long preamble{line_break}").repeat(100);
+        let entries: String = (1..=2000).map(|row| format!("{row} 1 {row}{line_break}")).collect();
+        let file =
+            |count| format!("%%MatrixMarket matrix coordinate real general\n{comments}2000 1 {count}\n{entries}");
+        let coo = parse(file(2000)).unwrap().into_coo::<f32>().unwrap();
+        assert!(coo.values().iter().copied().eq((1..=2000u16).map(f32::from)));
+        assert_refused(file(2000).replace("1500 1 1500", "1500 1 x"), Some(1602), "\"x\" is not a number");
+        assert_refused(file(1234), Some(1337), "more entries");
+    }
+}
+
+#[test]
+fn npy_of_any_numeric_type_and_order_is_read() {
+    let long_double = [0, 0, 0, 0, 0, 0, 0, 0xc0, 0x00, 0xc0, 1, 2, 3, 4, 5, 6];
+    for (dtype, data, want) in [
+        ("'|b1'", &[1][..], 1.0),
+        ("'|i1'", &[0xfd], -3.0),
+        ("'>u2'", &[1, 2], 258.0),
+        ("'<i4'", &(-7i32).to_le_bytes(), -7.0),
+        ("'>i8'", &(-7i64).to_be_bytes(), -7.0),
+        ("'<f2'", &[0x00, 0x3e], 1.5),
+        ("'>f8'", &0.1f64.to_be_bytes(), 0.1),
+        ("'<f16'", &long_double, -3.0),
+    ] {
+        assert_eq!(values::<f64>(npy(dtype, "False", "(1L,)", data)), [want], "{dtype}");
+    }
+    let complex = [1f32.to_be_bytes(), 2f32.to_be_bytes()].concat();
+    assert_eq!(values::<Complex<f32>>(npy("'>c8'", "False", "()", &complex)), [Complex::new(1.0, 2.0)]);
+    let batch = npy("'|u1'", "True", "(2, 2, 2)", &[0, 4, 2, 6, 1, 5, 3, 7]);
+    assert_eq!(values::<f32>(gzip(&batch)), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+}
+
+#[test]
+fn broken_npy_is_refused() {
+    assert_refused(npy("'<f8'", "False", "(2,)", &[0; 15]), None, "cut short");
+    assert_refused(npy("'<f8'", "False", "(2,)", &[0; 17]), None, "more data follows");
+    assert_refused(npy("'|O'", "False", "(1,)", &[0; 8]), None, "not a number");
+    assert_refused(npy("[('x', '<f8')]", "False", "(1,)", &[0; 8]), None, "records");
+    assert_refused(npy("'<f8'", "False", "(4294967296, 4294967296)", &[]), None, "too large");
+    assert_refused(npy("'<f8'", "Maybe", "(1,)", &[0; 8]), None, "header is broken");
+    assert_refused(npy("'<f16'", "False", "(1,)", &(0x3fffu128 << 112).to_le_bytes()), None, "float64");
+    assert_refused(b"\x93NUMPY\x02\x00\xff\xff\xff\xff", None, "limit");
+    assert_refused(b"PK\x03\x04....", None, ".npz");
+}
+
+#[test]
+fn a_header_that_promises_too_much_is_refused_with_the_file_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("big.mtx");
+    std::fs::write(&path, CLEAN.replace("2 3 3", "2 3 1000")).unwrap();
+    let error = read(&path).unwrap_err();
+    assert_eq!((error.path(), error.line()), (Some(&*path), Some(2)));
+    assert!(error.to_string().contains("holds at most"), "{error}");
+
+    std::fs::write(&path, CLEAN.replace("2 3 3", "2000000000 2000000000 3")).unwrap();
+    let error = read(&path).unwrap().into_dense::<f64>().unwrap_err();
+    assert_eq!((error.path(), error.kind()), (Some(&*path), ErrorKind::TooLarge));
+    assert_eq!(ReadOptions::new().memory_limit(47).read(&path).unwrap_err().kind(), ErrorKind::TooLarge);
+}
+
+#[test]
+fn a_conversion_that_would_lose_the_data_is_refused() {
+    for value in [1e300, 1e-300] {
+        let contents = Contents::from(Dense::from_row_major(&[1], vec![value]).unwrap());
+        assert_eq!(contents.into_dense::<f32>().unwrap_err().kind(), ErrorKind::Unsupported);
+    }
+    let contents = Contents::from(Dense::from_row_major(&[1], vec![Complex::new(1f32, 2.0)]).unwrap());
+    assert_eq!(contents.into_dense::<f32>().unwrap_err().kind(), ErrorKind::Unsupported);
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.mtx");
+    write(&path, &parse(CLEAN).unwrap()).unwrap();
+    let batch = Dense::from_row_major(&[1, 1, 1], vec![1f32]).unwrap();
+    assert_eq!(write(&path, &batch.into()).unwrap_err().kind(), ErrorKind::Unsupported);
+    assert!(read(&path).unwrap().is_sparse());
+    assert_eq!(values::<f64>(std::fs::read(&path).unwrap()), CLEAN_VALUES);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 32, failure_persistence: None, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn writing_keeps_every_bit(rows in 0..7usize, columns in 0..7usize, parts in prop::array::uniform::<_, 72>(any::<f64>())) {
+        let folder = tempfile::tempdir().unwrap();
+        let entries: &[Complex<f64>] = bytemuck::cast_slice(&parts[..2 * rows * columns]);
+        let dense = Contents::from(Dense::from_row_major(&[rows, columns], entries.to_vec()).unwrap());
+        let sparse = Contents::from(&dense.clone().into_coo::<Complex<f64>>().unwrap());
+        for name in ["a.npy", "a.MTX", "a.mtx.gz"] {
+            for contents in [&dense, &sparse] {
+                write(folder.path().join(name), contents).unwrap();
+                let back = read(folder.path().join(name)).unwrap().into_dense::<Complex<f64>>().unwrap();
+                prop_assert_eq!(back.shape(), [rows, columns]);
+                prop_assert_eq!(&back.into_row_major()[..], entries);
+            }
+        }
+    }
+}
