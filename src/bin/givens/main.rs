@@ -1,0 +1,49 @@
+//! The `givens` command: a thin client of the library's public API.
+
+mod commands;
+mod console;
+mod input;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+
+/// Why a command failed, as one message for the user.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// Matrix factorizations and sparse products on any GPU
+#[derive(Parser)]
+#[command(name = "givens", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Also say what the library and the drivers log, such as why a device was passed over
+    #[arg(short, long, global = true, display_order = 100)]
+    verbose: bool,
+}
+
+const AFTER_HELP: &str = "\
+Inputs are Matrix Market (.mtx, .mtx.gz) or NumPy (.npy) files. A 3-D array is a batch along its first axis.
+Exit status: 0 done, 1 refused or failed, 2 wrong usage.
+
+Examples:
+  givens svd a.mtx                     print singular values, the residual and the device
+  givens svd a.npy --rank 20 -o out    write out/u.npy, out/s.npy and out/vt.npy
+  givens lstsq a.mtx b.mtx -o out      write out/x.npy
+  givens convert a.mtx.gz a.npy";
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    console::start_log(arguments.verbose);
+    match arguments.command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            console::say("error", failure);
+            ExitCode::FAILURE
+        }
+    }
+}

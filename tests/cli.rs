@@ -1,0 +1,1 @@
+//! The `givens` command, run as a user runs it.
