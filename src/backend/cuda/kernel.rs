@@ -1,0 +1,188 @@
+//! Compiled kernels and their launches.
+
+use std::ffi::{CStr, CString, c_void};
+use std::path::Path;
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use cudarc::driver::sys::{self, CUjit_option};
+
+use super::discovery::driver;
+use super::driver::{Raw, Stream, call, check};
+use super::ptx::{self, Arguments, Target};
+use super::{address_of, debug_variable};
+use crate::backend::{KernelModule, Launch};
+use crate::{Error, Result};
+
+pub(super) struct Kernel {
+    /// Never reused, unlike the handle, so that it can key the graph cache.
+    pub(super) id: u64,
+    pub(super) name: &'static str,
+    pub(super) function: Raw<sys::CUfunc_st>,
+    module: Raw<sys::CUmod_st>,
+    threads: [u32; 3],
+    dynamic_shared_bytes: u32,
+    arguments: Arguments,
+    /// Whether the kernel itself waits for the launch before it, so that it may start early.
+    waits_for_previous: bool,
+    stream: Arc<Stream>,
+}
+
+impl Kernel {
+    pub(super) fn compile(stream: &Arc<Stream>, kernel: &KernelModule, target: Target) -> Result<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let ptx = ptx::write(kernel, target)?;
+        if let Some(folder) = debug_variable("GIVENS_DUMP_PTX") {
+            let path = Path::new(&folder).join(format!("{}_{id}.ptx", ptx.name));
+            std::fs::create_dir_all(&folder)
+                .and_then(|()| std::fs::write(path, &ptx.text))
+                .map_err(|error| Error::invalid("GIVENS_DUMP_PTX", error.to_string()))?;
+        }
+        let c_string = |text: String| CString::new(text).map_err(|error| Error::kernel(kernel.name, error));
+        let (text, name) = (c_string(ptx.text)?, c_string(ptx.name)?);
+        let _current = stream.context.enter()?;
+        let mut compiled = Self {
+            id,
+            name: kernel.name,
+            function: Raw(null_mut()),
+            module: load_module(&text).map_err(|error| blame(kernel.name, error))?,
+            threads: ptx.threads,
+            dynamic_shared_bytes: ptx.dynamic_shared_bytes,
+            arguments: ptx.arguments,
+            waits_for_previous: target >= Target::Sm90,
+            stream: Arc::clone(stream),
+        };
+        let attribute = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // SAFETY: the module is alive, and the driver writes one handle.
+        call!(cuModuleGetFunction(&mut compiled.function.0, compiled.module.0, name.as_ptr()))
+            // SAFETY: the function was found.
+            .and_then(|()| call!(cuFuncSetAttribute(compiled.function.0, attribute, ptx.dynamic_shared_bytes as i32)))
+            .map_err(|error| blame(kernel.name, error))?;
+        Ok(compiled)
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        // A lost device cannot wait, and runs nothing either.
+        let _ = self.stream.wait();
+        // SAFETY: this is the only owner, and its launches have ended.
+        self.stream.context.release(|| unsafe { sys::cuModuleUnload(self.module.0) });
+    }
+}
+
+fn blame(kernel: &str, error: Error) -> Error {
+    if let Error::Driver { reason } = error { Error::kernel(kernel, reason) } else { error }
+}
+
+/// The driver assembles the text, or finds it in its own cache on disk.
+fn load_module(text: &CStr) -> Result<Raw<sys::CUmod_st>> {
+    let (mut module, mut log) = (null_mut(), [0_u8; 2048]);
+    let mut options = [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len() - 1)];
+    // SAFETY: the text ends in a zero, and the two options have the values that their names ask for.
+    match call!(cuModuleLoadDataEx(&mut module, text.as_ptr().cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())) {
+        Err(Error::Driver { reason }) => {
+            let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+            Err(Error::Driver { reason: format!("{reason} {log}") })
+        }
+        other => other.map(|()| Raw(module)),
+    }
+}
+
+/// Launches with their arguments laid out.
+pub(super) struct LaunchList<'a> {
+    launches: Vec<PreparedLaunch<'a>>,
+    /// For each launch its kernel's id, its grid and its arguments: lists with equal bytes do the same.
+    pub(super) bytes: Vec<u8>,
+}
+
+pub(super) struct PreparedLaunch<'a> {
+    pub(super) kernel: &'a Kernel,
+    groups: [u32; 3],
+    arguments_start: usize,
+}
+
+impl<'a> LaunchList<'a> {
+    pub(super) fn new(launches: &'a [Launch]) -> Result<Self> {
+        let mut bytes = Vec::with_capacity(256 * launches.len());
+        let prepare = |launch: &'a Launch| {
+            let kernel: &Kernel = launch.pipeline.downcast_ref().ok_or(Error::MixedDevices { routine: "cuda" })?;
+            bytes.extend(kernel.id.to_le_bytes());
+            bytes.extend_from_slice(bytemuck::bytes_of(&launch.groups));
+            let arguments_start = bytes.len();
+            bytes.extend_from_slice(&launch.params);
+            bytes.resize(arguments_start + kernel.arguments.params_bytes as usize, 0);
+            for binding in &launch.bindings {
+                bytes.extend(address_of(&binding.memory, binding.offset)?.to_le_bytes());
+                bytes.extend(binding.bytes.to_le_bytes());
+            }
+            if bytes.len() != arguments_start + kernel.arguments.bytes() as usize {
+                return Err(Error::kernel(kernel.name, "the launch has the wrong number of bindings"));
+            }
+            Ok(PreparedLaunch { kernel, groups: launch.groups, arguments_start })
+        };
+        let launches = launches.iter().map(prepare).collect::<Result<_>>()?;
+        Ok(Self { launches, bytes })
+    }
+
+    pub(super) fn launches(&self) -> &[PreparedLaunch<'a>] {
+        &self.launches
+    }
+
+    /// Needs the context to be current.
+    pub(super) fn launch_all(&self, stream: &Stream) -> Result<()> {
+        self.launches.iter().try_for_each(|launch| self.launch(stream, launch))
+    }
+
+    pub(super) fn launch(&self, stream: &Stream, launch: &PreparedLaunch<'_>) -> Result<()> {
+        let &PreparedLaunch { kernel, groups, arguments_start } = launch;
+        let Kernel { threads, dynamic_shared_bytes: shared_bytes, function: Raw(function), .. } = *kernel;
+        let mut arguments = self.bytes[arguments_start..].as_ptr().cast_mut().cast();
+        let stream = stream.raw.0;
+        let launched = if let Some(launch_early) = LAUNCH_KERNEL_EX.filter(|_| kernel.waits_for_previous) {
+            let config = LaunchConfig { groups, threads, shared_bytes, stream, attributes: &MAY_START_EARLY, attribute_count: 1 };
+            // SAFETY: as below; the driver only reads the configuration.
+            check("cuLaunchKernelEx", unsafe { launch_early(&config, function, &mut arguments, null_mut()) })
+        } else {
+            let ([gx, gy, gz], [tx, ty, tz]) = (groups, threads);
+            // SAFETY: the driver copies the one argument, whose size `new` checked. Only this crate's shaders get here,
+            // and they index only within views, which are checked against their buffers when they are made.
+            call!(cuLaunchKernel(function, gx, gy, gz, tx, ty, tz, shared_bytes, stream, &mut arguments, null_mut()))
+        };
+        launched.map_err(|error| blame(kernel.name, error))
+    }
+}
+
+/// `CUlaunchConfig`, which cudarc has only when it is pinned to a newer CUDA than this crate asks for.
+#[repr(C)]
+struct LaunchConfig {
+    groups: [u32; 3],
+    threads: [u32; 3],
+    shared_bytes: u32,
+    stream: sys::CUstream,
+    attributes: *const LaunchAttribute,
+    attribute_count: u32,
+}
+
+/// `CUlaunchAttribute`.
+#[repr(C)]
+struct LaunchAttribute {
+    id: u64,
+    value: [u64; 8],
+}
+
+/// `CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION`, switched on.
+static MAY_START_EARLY: LaunchAttribute = LaunchAttribute { id: 6, value: [1, 0, 0, 0, 0, 0, 0, 0] };
+
+type LaunchKernelEx = unsafe extern "C" fn(&LaunchConfig, sys::CUfunction, *mut *mut c_void, *mut *mut c_void) -> sys::CUresult;
+
+/// Present from CUDA 12.3 on, the first version whose graphs keep early starts.
+static LAUNCH_KERNEL_EX: LazyLock<Option<LaunchKernelEx>> = LazyLock::new(|| {
+    if debug_variable("GIVENS_NO_PDL").is_some() { return None; }
+    let driver = driver().ok().filter(|driver| driver.version >= 12_030)?;
+    // SAFETY: this is the function's signature, and the library is never unloaded.
+    unsafe { driver.library.get("cuLaunchKernelEx") }.ok().map(|symbol| *symbol)
+});

@@ -1,0 +1,114 @@
+//! The backend for NVIDIA's driver, which is loaded at run time. It runs the same kernels, written as [`ptx`].
+
+mod discovery;
+mod driver;
+mod graphs;
+mod kernel;
+mod profile;
+mod ptx;
+mod transfer;
+
+use std::sync::Arc;
+
+use cudarc::driver::sys;
+pub(crate) use discovery::{devices, open};
+use parking_lot::Mutex;
+
+use self::driver::{Stream, call};
+use self::graphs::Graphs;
+use self::kernel::{Kernel, LaunchList};
+use self::profile::Profile;
+use self::ptx::Target;
+use self::transfer::Staging;
+use super::{Backend, DeviceInfo, Download, KernelModule, Launch, Memory, Pipeline};
+use crate::{Error, Result};
+
+pub(crate) struct CudaBackend {
+    info: DeviceInfo,
+    target: Target,
+    stream: Arc<Stream>,
+    graphs: Mutex<Graphs>,
+    staging: Arc<Staging>,
+    profile: Option<Mutex<Profile>>,
+}
+
+impl CudaBackend {
+    fn new(info: DeviceInfo, target: Target, stream: Stream) -> Self {
+        let stream = Arc::new(stream);
+        Self {
+            info,
+            target,
+            graphs: Mutex::default(),
+            staging: Arc::new(Staging::new(Arc::clone(&stream))),
+            profile: debug_variable("GIVENS_PROFILE").map(|_| Mutex::default()),
+            stream,
+        }
+    }
+}
+
+/// A switch for work on the kernels, which release builds ignore.
+fn debug_variable(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name).filter(|value| cfg!(debug_assertions) && !value.is_empty())
+}
+
+struct Allocation {
+    address: sys::CUdeviceptr,
+    stream: Arc<Stream>,
+}
+
+fn address_of(memory: &Memory, offset: u64) -> Result<sys::CUdeviceptr> {
+    let allocation: &Allocation = memory.downcast_ref().ok_or(Error::MixedDevices { routine: "cuda" })?;
+    Ok(allocation.address + offset)
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // A lost device cannot wait, and runs nothing either.
+        let _ = self.stream.wait();
+        // SAFETY: this is the address's only owner, and the work that used it has ended.
+        self.stream.context.release(|| unsafe { sys::cuMemFree_v2(self.address) });
+    }
+}
+
+impl Backend for CudaBackend {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, bytes: u64) -> Result<Memory> {
+        let _current = self.stream.context.enter()?;
+        let mut address = 0;
+        // SAFETY: the driver writes one address.
+        call!(cuMemAlloc_v2(&mut address, bytes.max(1) as usize)).map_err(|error| driver::needing(bytes, error))?;
+        Ok(Arc::new(Allocation { address, stream: Arc::clone(&self.stream) }))
+    }
+
+    fn write(&self, memory: &Memory, offset: u64, data: &[u8]) -> Result<()> {
+        self.staging.upload(address_of(memory, offset)?, data)
+    }
+
+    fn read(&self, memory: &Memory, offset: u64, into: &mut [u8]) -> Result<()> {
+        self.staging.download(address_of(memory, offset)?, into)
+    }
+
+    fn start_read(&self, memory: &Memory, offset: u64, bytes: u64) -> Result<Box<dyn Download>> {
+        Ok(Box::new(self.staging.start_download(address_of(memory, offset)?, bytes as usize)?))
+    }
+
+    fn compile(&self, kernel: &KernelModule) -> Result<Pipeline> {
+        Ok(Arc::new(Kernel::compile(&self.stream, kernel, self.target)?))
+    }
+
+    fn run(&self, launches: &[Launch]) -> Result<()> {
+        let list = LaunchList::new(launches)?;
+        let _current = self.stream.context.enter()?;
+        match &self.profile {
+            Some(profile) => profile.lock().run(&self.stream, &list),
+            None => self.graphs.lock().run(&self.stream, &list),
+        }
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.stream.wait()
+    }
+}
