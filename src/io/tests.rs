@@ -127,6 +127,19 @@ fn order_and_line_numbers_hold_across_blocks() {
 }
 
 #[test]
+fn indices_of_every_length_are_read() {
+    for index in (0..10).map(|dropped| 3_987_654_021 / 10u32.pow(dropped)) {
+        let text =
+            format!("%%MatrixMarket matrix coordinate pattern general\n{index} {index} 1\n{index:012} {index}\n\n\n");
+        let coo = parse(text).unwrap().into_coo::<f32>().unwrap();
+        assert_eq!(
+            (coo.rows(), coo.row_indices(), coo.column_indices()),
+            (index as usize, &[index - 1][..], &[index - 1][..])
+        );
+    }
+}
+
+#[test]
 fn npy_of_any_numeric_type_and_order_is_read() {
     let long_double = [0, 0, 0, 0, 0, 0, 0, 0xc0, 0x00, 0xc0, 1, 2, 3, 4, 5, 6];
     for (dtype, data, want) in [

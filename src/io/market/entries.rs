@@ -43,7 +43,11 @@ impl Entries {
     /// The entries of some whole lines, at most `allowed` of them, and the number of lines. Or the first bad line,
     /// counted from 1, and its fault.
     pub(super) fn parse(header: &Header, text: &[u8], allowed: usize) -> Result<(Self, u64), (u64, String)> {
-        let (mut entries, mut scanner) = (Self::default(), Scanner::new(text));
+        let most = allowed.min(memchr::memchr_iter(b'\n', text).count() + 1);
+        let indices = || Vec::with_capacity(if header.coordinate { most } else { 0 });
+        let mut entries =
+            Self { rows: indices(), columns: indices(), parts: Vec::with_capacity(most * header.width()) };
+        let mut scanner = Scanner::new(text);
         let (mut lines, mut count) = (0, 0);
         while !scanner.rest().is_empty() {
             lines += 1;
@@ -62,7 +66,7 @@ impl Entries {
         Ok((entries, lines))
     }
 
-    #[inline]
+    #[inline(always)]
     fn parse_entry(&mut self, header: &Header, line: &mut Scanner) -> Result<(), String> {
         let mut on_diagonal = false;
         if header.coordinate {
@@ -89,7 +93,7 @@ impl Entries {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn take_index(line: &mut Scanner, what: &str, length: usize) -> Result<u32, String> {
     match line.take_whole_number(what)? {
         0 => Err(format!("the {what} is 0, but Matrix Market counts from 1")),

@@ -37,7 +37,10 @@ pub(super) fn read(source: Source) -> Result<Contents> {
     if source.bounds.length_is_exact {
         entries.reserve(&header, header.entries)?;
     }
-    read_entries(&header, &mut blocks, block, &mut entries)?;
+    let is_small = blocks.ended;
+    let read_all = || read_entries(&header, &mut blocks, block, &mut entries);
+    // From inside the pool, no thread has to be woken between blocks.
+    if is_small { read_all() } else { rayon::scope(|_| read_all()) }?;
     if header.field == Field::Integer && entries.parts.iter().any(|part| part.abs() >= 2f64.powi(53)) {
         warn_of_rounding(source.path);
     }
@@ -80,7 +83,7 @@ fn read_entries(header: &Header, blocks: &mut Blocks, mut block: Vec<u8>, entrie
         } else {
             rayon::join(
                 || rayon::join(|| blocks.read_next(&mut next_block), gather),
-                || pieces.par_iter().map(parse).collect(),
+                || pieces.par_iter().with_max_len(1).map(parse).collect(),
             )
         };
         gathered?;
