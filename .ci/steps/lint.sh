@@ -1,0 +1,20 @@
+# Format, lints and documentation of the Rust, Python and shell code.
+cargo fmt --all --check
+rustfmt --edition 2024 --check fuzz/fuzz_targets/*.rs
+cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features
+
+tools=$target/tools/lint
+python3 -m venv "$tools" || { apt_install python3-venv && python3 -m venv --clear "$tools"; }
+"$tools/bin/pip" install --quiet --disable-pip-version-check --requirement .ci/requirements.txt
+mapfile -t python < <(git ls-files '*.py')
+if [ ${#python[@]} -gt 0 ]; then
+    "$tools/bin/ruff" check --no-cache "${python[@]}"
+    "$tools/bin/ruff" format --no-cache --check "${python[@]}"
+    "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${python[@]}"
+fi
+
+have shellcheck || apt_install shellcheck
+shellcheck --external-sources scripts/{svd,test,setup.sh} .ci/run
+# The steps run after scripts/setup.sh, which assigns their variables.
+shellcheck --shell bash --exclude SC2154 .ci/steps/*.sh
