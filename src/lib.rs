@@ -1,12 +1,23 @@
 //! Matrix factorizations and sparse products on any GPU.
 
+mod array;
 mod backend;
+mod device;
 mod error;
 pub mod io;
+mod kernel;
 mod scalar;
 pub mod sparse;
+mod svd;
+#[cfg(test)]
+mod testing;
 
+pub use array::{
+    Array, ArrayRef, Axes, Batch, Coefficient, Matrix, MatrixAxes, Order, PendingRead, Status, Statuses, Vector, View,
+    ViewMut,
+};
 pub use backend::{BackendKind, DeviceInfo, DeviceKind};
+pub use device::{Device, DeviceBuilder, MemoryUsage};
 pub use error::{Error, Result};
 pub use num_complex::Complex;
 pub use scalar::{RealScalar, Scalar};

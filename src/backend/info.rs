@@ -90,6 +90,36 @@ pub(crate) struct Capabilities {
     pub(crate) max_buffer_bytes: u64,
 }
 
+impl Capabilities {
+    /// What WebGPU promises of every device.
+    pub(crate) const FLOOR: Self = Self {
+        f64: false,
+        lanes: 1,
+        f64_tensor_cores: false,
+        max_threads: 256,
+        max_groups: super::MAX_GROUPS,
+        workgroup_bytes: 16 << 10,
+        max_immediate_bytes: 0,
+        max_binding_bytes: 128 << 20,
+        max_buffer_bytes: 256 << 20,
+    };
+
+    /// What both have.
+    pub(crate) fn limited_to(self, ceiling: Self) -> Self {
+        Self {
+            f64: self.f64 && ceiling.f64,
+            lanes: self.lanes.min(ceiling.lanes),
+            f64_tensor_cores: self.f64_tensor_cores && ceiling.f64_tensor_cores,
+            max_threads: self.max_threads.min(ceiling.max_threads),
+            max_groups: self.max_groups.min(ceiling.max_groups),
+            workgroup_bytes: self.workgroup_bytes.min(ceiling.workgroup_bytes),
+            max_immediate_bytes: self.max_immediate_bytes.min(ceiling.max_immediate_bytes),
+            max_binding_bytes: self.max_binding_bytes.min(ceiling.max_binding_bytes),
+            max_buffer_bytes: self.max_buffer_bytes.min(ceiling.max_buffer_bytes),
+        }
+    }
+}
+
 impl DeviceInfo {
     /// The name that the driver gives the device.
     pub fn name(&self) -> &str {

@@ -3,6 +3,7 @@
 //! A backend is one queue: writes, launches and reads take effect in the order of the calls.
 
 mod info;
+pub(crate) mod wgpu;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -60,6 +61,7 @@ pub(crate) type Pipeline = Arc<dyn Any + Send + Sync>;
 ///
 /// Its storage buffers are bindings `0..n` of group 0. Its parameters are one struct named `params`: an immediate if
 /// [`Capabilities::max_immediate_bytes`] allows, else the uniform at binding 0 of group 1.
+#[cfg_attr(test, derive(Clone))]
 pub(crate) struct KernelModule {
     /// The shader's path, such as `blas/gemm`.
     pub(crate) name: &'static str,

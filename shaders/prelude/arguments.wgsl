@@ -1,0 +1,37 @@
+// The types that a kernel's `Params` may hold, and the meaning of its grid and status words.
+
+@group(1) @binding(0) var<uniform> params: Params;
+
+// An offset and strides, in elements of the array.
+struct View {
+    @align(16) offset: u32,
+    row: u32,
+    col: u32,
+    // 0 for a batch of one, so that it serves every member of a launch.
+    batch: u32,
+}
+
+fn at(view: View, member: u32, row: u32, col: u32) -> u32 {
+    return view.offset + member * view.batch + row * view.row + col * view.col;
+}
+
+// A scalar from the host, or one for each member from a buffer:
+// `coefficient(params.alpha, alpha[coefficient_at(params.alpha, member)])`.
+struct Coefficient {
+    @align(16) @size(16) value: Scalar,
+    offset: u32,
+    batch: u32,
+    on_device: u32,
+}
+
+fn coefficient_at(given: Coefficient, member: u32) -> u32 { return given.offset + member * given.batch; }
+fn coefficient(given: Coefficient, stored: Scalar) -> Scalar { return choose(given.value, stored, given.on_device != 0u); }
+
+// The number of a workgroup in a launch made by `launch_flat`.
+fn flat_group(group: vec3<u32>) -> u32 { return group.x + group.y * 4096u; }
+
+// Where several apply, the largest is kept.
+const STATUS_OK = 0u;
+const STATUS_SINGULAR = 1u;
+const STATUS_NOT_CONVERGED = 2u;
+const STATUS_NOT_FINITE = 3u;

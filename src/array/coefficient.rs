@@ -1,0 +1,91 @@
+//! Scalar arguments that live on the host or on the device.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use num_complex::Complex;
+
+use super::{ArrayRef, RawView, Vector, View};
+use crate::{Error, Result, Scalar};
+
+/// A scalar argument: a number, or a vector on the device, so that one routine's result feeds the next with no read
+/// in between. The vector has one entry, or one for each member of a batch.
+///
+/// Routines take `impl Into<Coefficient>`: pass `2.0` or `&vector`.
+#[derive(Clone)]
+pub struct Coefficient<'a, T>(RawCoefficient, PhantomData<&'a T>);
+
+#[derive(Clone)]
+pub(crate) enum RawCoefficient {
+    Host(Complex<f64>),
+    /// A 1 × 1 matrix for each member, or one for all.
+    Device(RawView),
+}
+
+impl RawCoefficient {
+    pub(crate) const ZERO: Self = Self::Host(Complex::ZERO);
+    pub(crate) const ONE: Self = Self::Host(Complex::ONE);
+    pub(crate) const MINUS_ONE: Self = Self::Host(Complex::new(-1.0, 0.0));
+
+    /// Whether it is known here, on the host, to be 0.
+    pub(crate) fn is_zero(&self) -> bool {
+        matches!(self, Self::Host(Complex::ZERO))
+    }
+}
+
+impl<T> Coefficient<'_, T> {
+    /// Checks that it suits `batch`: on its device, with one entry or one a member.
+    pub(crate) fn for_batch(self, routine: &'static str, batch: &RawView) -> Result<RawCoefficient> {
+        if let RawCoefficient::Device(view) = &self.0 {
+            batch.require_same_device(routine, &[view])?;
+            if view.count != 1 && view.count != batch.count {
+                let problem = format!(
+                    "a coefficient has {} entries, but must have 1, or 1 for each of {}",
+                    view.count, batch.count
+                );
+                return Err(Error::shape(routine, problem));
+            }
+        }
+        Ok(self.0)
+    }
+}
+
+impl<T: Scalar> From<T> for Coefficient<'_, T> {
+    fn from(value: T) -> Self {
+        Self(RawCoefficient::Host(value.widen()), PhantomData)
+    }
+}
+
+impl<'a, T: Scalar> From<&'a ArrayRef<T, 1>> for Coefficient<'a, T> {
+    fn from(vector: &'a ArrayRef<T, 1>) -> Self {
+        Self(RawCoefficient::Device(vector.raw.entries_as_members()), PhantomData)
+    }
+}
+
+impl<'a, T: Scalar> From<&'a Vector<T>> for Coefficient<'a, T> {
+    fn from(vector: &'a Vector<T>) -> Self {
+        Self::from(&**vector)
+    }
+}
+
+impl<'a, T: Scalar> From<&'a View<'_, T, 1>> for Coefficient<'a, T> {
+    fn from(vector: &'a View<'_, T, 1>) -> Self {
+        Self::from(&**vector)
+    }
+}
+
+impl<T> fmt::Debug for Coefficient<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            RawCoefficient::Host(value) => write!(f, "Coefficient({value})"),
+            RawCoefficient::Device(view) => write!(f, "Coefficient({} on the device)", view.count),
+        }
+    }
+}
+
+impl RawView {
+    /// A vector as a batch of 1 × 1 matrices.
+    pub(crate) fn entries_as_members(&self) -> Self {
+        Self { count: self.rows, rows: 1, batch_stride: self.row_stride, ..self.clone() }
+    }
+}

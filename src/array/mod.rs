@@ -1,0 +1,29 @@
+//! Vectors, matrices and batches on the device, and views of them.
+//!
+//! An [`Array`] owns its memory like a `Vec`. It and its views dereference to an [`ArrayRef`], which plays the part of
+//! the slice: it has the methods, and routines take it. Under all of them lies the untyped [`RawView`].
+
+mod coefficient;
+mod fill;
+mod host;
+mod owned;
+mod raw;
+mod reference;
+mod scaling;
+mod slicing;
+mod status;
+#[cfg(test)]
+pub(crate) mod tests;
+mod transfer;
+mod view;
+
+pub use coefficient::Coefficient;
+pub(crate) use coefficient::RawCoefficient;
+pub use host::{Order, PendingRead};
+pub use owned::{Array, Batch, Matrix, Vector};
+pub(crate) use raw::RawView;
+pub use reference::{ArrayRef, Axes, MatrixAxes};
+pub(crate) use scaling::Scaling;
+pub use status::{Status, Statuses};
+pub(crate) use transfer::Transfer;
+pub use view::{View, ViewMut};

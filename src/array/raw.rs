@@ -1,0 +1,242 @@
+//! The untyped view that all algorithms work on.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Order;
+use crate::backend::{ALIGNMENT, Binding};
+use crate::device::Buffer;
+use crate::scalar::Element;
+use crate::{Device, Error, Result};
+
+/// Kernels index with 32 bits, and may step past an end before they test it.
+const MAX_ELEMENTS_A_BINDING: u64 = 1 << 31;
+
+/// `count` matrices of `rows` × `cols` somewhere in a buffer, which the view keeps alive. A vector is one column.
+/// The offset and strides count elements. The methods that cut views trust their arguments.
+#[derive(Clone)]
+pub(crate) struct RawView {
+    pub(crate) buffer: Arc<Buffer>,
+    pub(crate) element: Element,
+    pub(crate) offset: usize,
+    pub(crate) count: usize,
+    pub(crate) rows: usize,
+    pub(crate) cols: usize,
+    pub(crate) batch_stride: usize,
+    pub(crate) row_stride: usize,
+    pub(crate) col_stride: usize,
+}
+
+impl RawView {
+    /// New memory with unspecified contents and no gaps.
+    pub(crate) fn new(
+        device: &Device,
+        element: Element,
+        [count, rows, cols]: [usize; 3],
+        order: Order,
+    ) -> Result<Self> {
+        device.require_support(element)?;
+        let (size, allowed) = (rows.saturating_mul(cols), binding_limit(device, element));
+        let asked = (size as u64).saturating_mul(element.bytes() as u64);
+        if asked > allowed {
+            return Err(Error::TooLarge { what: format!("a {rows} x {cols} matrix"), asked, allowed, unit: "bytes" });
+        }
+        let buffer = Arc::new(Buffer::new(device, asked.saturating_mul(count as u64))?);
+        let (row_stride, col_stride) = match order {
+            Order::RowMajor => (cols, 1),
+            Order::ColumnMajor => (1, rows),
+        };
+        Ok(Self { buffer, element, offset: 0, count, rows, cols, batch_stride: size, row_stride, col_stride })
+    }
+
+    pub(crate) fn vector(device: &Device, element: Element, len: usize) -> Result<Self> {
+        Self::new(device, element, [1, len, 1], Order::ColumnMajor)
+    }
+
+    /// A new column-major batch on this view's device, of its element type and count.
+    pub(crate) fn workspace(&self, rows: usize, cols: usize) -> Result<Self> {
+        self.workspace_of(self.element, rows, cols)
+    }
+
+    pub(crate) fn workspace_of(&self, element: Element, rows: usize, cols: usize) -> Result<Self> {
+        Self::new(self.device(), element, [self.count, rows, cols], Order::ColumnMajor)
+    }
+
+    /// Like [`workspace`](Self::workspace), with each column padded to whole packs, so that kernels can load packs.
+    pub(crate) fn packed_workspace(&self, rows: usize, cols: usize) -> Result<Self> {
+        Ok(self.workspace(rows.next_multiple_of(self.element.per_pack()), cols)?.block(0..rows, 0..cols))
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.buffer.device
+    }
+
+    pub(crate) fn shape(&self) -> [usize; 3] {
+        [self.count, self.rows, self.cols]
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        if self.is_empty() { 0 } else { self.count.saturating_mul(self.rows).saturating_mul(self.cols) }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.shape().contains(&0)
+    }
+
+    pub(crate) fn block(&self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        debug_assert!(rows.end <= self.rows && cols.end <= self.cols, "{rows:?}, {cols:?} of {self}");
+        let offset = self.offset + rows.start * self.row_stride + cols.start * self.col_stride;
+        Self { offset, rows: rows.len(), cols: cols.len(), ..self.clone() }
+    }
+
+    pub(crate) fn row_range(&self, rows: Range<usize>) -> Self {
+        self.block(rows, 0..self.cols)
+    }
+
+    pub(crate) fn col_range(&self, cols: Range<usize>) -> Self {
+        self.block(0..self.rows, cols)
+    }
+
+    pub(crate) fn members(&self, members: Range<usize>) -> Self {
+        debug_assert!(members.end <= self.count, "{members:?} of {self}");
+        Self { offset: self.offset + members.start * self.batch_stride, count: members.len(), ..self.clone() }
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        Self {
+            rows: self.cols,
+            cols: self.rows,
+            row_stride: self.col_stride,
+            col_stride: self.row_stride,
+            ..self.clone()
+        }
+    }
+
+    /// The diagonal, as one column.
+    pub(crate) fn diagonal(&self) -> Self {
+        Self { rows: self.rows.min(self.cols), cols: 1, row_stride: self.row_stride + self.col_stride, ..self.clone() }
+    }
+
+    /// The real parts of a complex view; a real view as it is.
+    pub(crate) fn real_parts(&self) -> Self {
+        let parts = if self.element.is_complex() { 2 } else { 1 };
+        Self {
+            element: self.element.real(),
+            offset: self.offset * parts,
+            batch_stride: self.batch_stride * parts,
+            row_stride: self.row_stride * parts,
+            col_stride: self.col_stride * parts,
+            ..self.clone()
+        }
+    }
+
+    /// The order in which neighbours in memory are visited first.
+    pub(crate) fn order(&self) -> Order {
+        let along_rows = self.cols > 1 && (self.rows <= 1 || self.col_stride < self.row_stride);
+        if along_rows { Order::RowMajor } else { Order::ColumnMajor }
+    }
+
+    /// This view, transposed if `order` is row-major.
+    pub(crate) fn column_major_if(&self, order: Order) -> Self {
+        if order == Order::RowMajor { self.transposed() } else { self.clone() }
+    }
+
+    /// Whether the elements follow each other in this order with no gaps.
+    pub(crate) fn is_contiguous(&self, order: Order) -> bool {
+        let view = self.column_major_if(order);
+        (view.rows <= 1 || view.row_stride == 1)
+            && (view.cols <= 1 || view.col_stride == view.rows)
+            && (view.count <= 1 || view.batch_stride == view.rows * view.cols)
+    }
+
+    /// Whether each column is contiguous and starts at a whole pack. Its last pack may reach past its end.
+    pub(crate) fn has_packed_columns(&self) -> bool {
+        let aligned = |elements: usize| elements.is_multiple_of(self.element.per_pack());
+        self.row_stride == 1
+            && aligned(self.offset)
+            && (self.cols <= 1 || aligned(self.col_stride))
+            && (self.count <= 1 || aligned(self.batch_stride))
+    }
+
+    /// The elements from the first to one past the last.
+    pub(crate) fn span(&self) -> usize {
+        if self.is_empty() {
+            return 0;
+        }
+        let axes = self.shape().into_iter().zip([self.batch_stride, self.row_stride, self.col_stride]);
+        axes.fold(1, |span, (len, stride)| span.saturating_add((len - 1).saturating_mul(stride)))
+    }
+
+    /// How many members one binding takes, wherever they start.
+    pub(crate) fn members_a_binding(&self) -> Result<usize> {
+        if self.window().is_ok() {
+            return Ok(self.count);
+        }
+        let member = self.members(0..1);
+        member.window()?;
+        let room = (binding_limit(self.device(), self.element) - ALIGNMENT) as usize / self.element.bytes();
+        Ok(room.saturating_sub(member.span()) / self.batch_stride.max(1) + 1)
+    }
+
+    /// The binding that covers this view, and the view inside it as the shaders' `View`.
+    pub(crate) fn bind(&self) -> Result<(Binding, [u32; 4])> {
+        let window = self.window()?;
+        let offset = if self.is_empty() { 0 } else { self.offset - window.start as usize / self.element.bytes() };
+        let batch_stride = if self.count > 1 { self.batch_stride } else { 0 };
+        // The window bounds every stride of an axis longer than 1, and the others are multiplied by 0.
+        let layout = [offset, self.row_stride, self.col_stride, batch_stride].map(|elements| elements as u32);
+        Ok((
+            Binding { memory: self.buffer.memory.clone(), offset: window.start, bytes: window.end - window.start },
+            layout,
+        ))
+    }
+
+    /// The bytes to bind: all of the buffer where that is allowed, so that launches share their bind groups.
+    fn window(&self) -> Result<Range<u64>> {
+        let (allowed, element_bytes) = (binding_limit(self.device(), self.element), self.element.bytes() as u64);
+        if self.buffer.bytes <= allowed || self.is_empty() {
+            return Ok(0..self.buffer.bytes.min(allowed));
+        }
+        let start = self.offset as u64 * element_bytes / ALIGNMENT * ALIGNMENT;
+        let end =
+            ((self.offset + self.span()) as u64 * element_bytes).next_multiple_of(ALIGNMENT).min(self.buffer.bytes);
+        if end - start > allowed {
+            return Err(Error::TooLarge {
+                what: format!("a view of {self}"),
+                asked: end - start,
+                allowed,
+                unit: "bytes",
+            });
+        }
+        Ok(start..end)
+    }
+
+    /// Refuses views that live on another device than this one.
+    pub(crate) fn require_same_device(&self, routine: &'static str, others: &[&Self]) -> Result<()> {
+        let same = others.iter().all(|other| other.device().is(self.device()));
+        if same { Ok(()) } else { Err(Error::MixedDevices { routine }) }
+    }
+
+    /// Refuses this view, the argument `name`, unless it has this shape.
+    pub(crate) fn require_shape(&self, routine: &'static str, name: &str, shape: [usize; 3]) -> Result<()> {
+        if self.shape() == shape {
+            return Ok(());
+        }
+        Err(Error::shape(routine, format!("{name} is {self}, but must be {}", describe(shape))))
+    }
+}
+
+fn binding_limit(device: &Device, element: Element) -> u64 {
+    device.capabilities().max_binding_bytes.min(MAX_ELEMENTS_A_BINDING * element.bytes() as u64)
+}
+
+fn describe([count, rows, cols]: [usize; 3]) -> String {
+    if count == 1 { format!("{rows} x {cols}") } else { format!("{count} matrices of {rows} x {cols}") }
+}
+
+/// The shape, for messages.
+impl std::fmt::Display for RawView {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&describe(self.shape()))
+    }
+}

@@ -1,0 +1,29 @@
+//! Bringing each matrix near 1 by a power of two, which is exact, so that no square or sum overflows or underflows.
+
+use super::transfer::launch_elementwise;
+use super::{RawView, Statuses};
+use crate::Result;
+use crate::kernel::{Kernel, Shader, shader};
+use crate::scalar::Element;
+
+static MEASURE: Shader = shader!("array/measure", "array/elementwise", "prelude/workgroup");
+
+/// The size of each matrix of a batch. [`Transfer`](super::Transfer) applies and undoes it.
+#[derive(Clone)]
+pub(crate) struct Scaling {
+    /// The `magnitude_bits` of each member's largest entry, as a 1 × 1 u32.
+    pub(crate) magnitudes: RawView,
+    /// `NotFinite` or `Ok`. Later kernels may raise them.
+    pub(crate) statuses: Statuses,
+}
+
+impl Scaling {
+    pub(crate) fn measure(batch: &RawView) -> Result<Self> {
+        let words = batch.workspace_of(Element::U32, 2, 1)?;
+        words.fill(0.0)?;
+        let source = batch.column_major_if(batch.order());
+        let kernel = Kernel::new(&MEASURE, batch.device(), batch.element).view("source", &source).view("words", &words);
+        launch_elementwise(kernel, &source)?;
+        Ok(Self { magnitudes: words.row_range(0..1), statuses: Statuses::from_raw(words.row_range(1..2)) })
+    }
+}

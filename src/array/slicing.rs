@@ -1,0 +1,242 @@
+//! The checked ways to take a view.
+
+use std::ops::{Bound, Range, RangeBounds};
+
+use super::{ArrayRef, Axes, MatrixAxes, RawView, View, ViewMut};
+use crate::{Error, Result, Scalar};
+
+/// Two mutable views that share a buffer but no element.
+type Halves<'a, T, const AXES: usize> = (ViewMut<'a, T, AXES>, ViewMut<'a, T, AXES>);
+
+impl<T: Scalar> ArrayRef<T, 1> {
+    /// The entries in `range`.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T, 1>> {
+        Ok(self.viewing(self.raw.row_range(within("entries", range, self.raw.rows)?)))
+    }
+
+    /// The entries in `range`, mutably.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T, 1>> {
+        self.slice(range).map(unlocked)
+    }
+
+    /// The entries before `index`, and the rest.
+    pub fn split_at_mut(&mut self, index: usize) -> Result<Halves<'_, T, 1>> {
+        Ok((unlocked(self.slice(..index)?), unlocked(self.slice(index..)?)))
+    }
+
+    /// This vector's entries as a vector, matrix or batch: index `i` along an axis moves `i` times its stride from
+    /// `offset`. Axes are in the order of [`shape`](Self::shape).
+    ///
+    /// ```
+    /// let gpu = givens::Device::new()?;
+    /// let buffer = givens::Vector::<f32>::zeros(&gpu, 1200)?;
+    /// // An array of WGSL's mat3x3, whose columns are padded to four entries.
+    /// let matrices = buffer.strided(0, [100, 3, 3], [12, 1, 4])?;
+    /// assert_eq!(matrices.count(), 100);
+    /// # Ok::<(), givens::Error>(())
+    /// ```
+    pub fn strided<const AXES: usize>(
+        &self,
+        offset: usize,
+        shape: [usize; AXES],
+        strides: [usize; AXES],
+    ) -> Result<View<'_, T, AXES>> {
+        self.raw.strided(offset, &shape, &strides).map(|raw| self.viewing(raw))
+    }
+
+    /// Like [`strided`](Self::strided), mutably. Each axis must step over all that the axes of smaller strides cover.
+    pub fn strided_mut<const AXES: usize>(
+        &mut self,
+        offset: usize,
+        shape: [usize; AXES],
+        strides: [usize; AXES],
+    ) -> Result<ViewMut<'_, T, AXES>> {
+        let view = self.strided(offset, shape, strides)?;
+        view.raw.require_distinct_elements()?;
+        Ok(unlocked(view))
+    }
+
+    /// This vector as a matrix of one column.
+    pub fn as_column(&self) -> View<'_, T, 2> {
+        self.viewing(self.raw.clone())
+    }
+
+    /// This vector as a matrix of one column, mutably.
+    pub fn as_column_mut(&mut self) -> ViewMut<'_, T, 2> {
+        unlocked(self.as_column())
+    }
+}
+
+impl<T: Scalar, const AXES: usize> ArrayRef<T, AXES>
+where
+    Axes<AXES>: MatrixAxes,
+{
+    /// These rows and columns of the matrix, or of each member.
+    pub fn block(&self, rows: impl RangeBounds<usize>, cols: impl RangeBounds<usize>) -> Result<View<'_, T, AXES>> {
+        Ok(self.viewing(self.raw.block(within("rows", rows, self.raw.rows)?, within("columns", cols, self.raw.cols)?)))
+    }
+
+    /// These rows and columns, mutably.
+    pub fn block_mut(
+        &mut self,
+        rows: impl RangeBounds<usize>,
+        cols: impl RangeBounds<usize>,
+    ) -> Result<ViewMut<'_, T, AXES>> {
+        self.block(rows, cols).map(unlocked)
+    }
+
+    /// The rows before `row`, and the rest.
+    pub fn split_rows_mut(&mut self, row: usize) -> Result<Halves<'_, T, AXES>> {
+        Ok((unlocked(self.block(..row, ..)?), unlocked(self.block(row.., ..)?)))
+    }
+
+    /// The columns before `col`, and the rest.
+    pub fn split_cols_mut(&mut self, col: usize) -> Result<Halves<'_, T, AXES>> {
+        Ok((unlocked(self.block(.., ..col)?), unlocked(self.block(.., col..)?)))
+    }
+
+    /// The transpose, not conjugated. Nothing is copied.
+    pub fn transposed(&self) -> View<'_, T, AXES> {
+        self.viewing(self.raw.transposed())
+    }
+
+    /// The transpose, mutably.
+    pub fn transposed_mut(&mut self) -> ViewMut<'_, T, AXES> {
+        unlocked(self.transposed())
+    }
+}
+
+impl<T: Scalar> ArrayRef<T, 2> {
+    /// One row.
+    pub fn row(&self, row: usize) -> Result<View<'_, T, 1>> {
+        Ok(self.viewing(self.block(row..=row, ..)?.raw.transposed()))
+    }
+
+    /// One row, mutably.
+    pub fn row_mut(&mut self, row: usize) -> Result<ViewMut<'_, T, 1>> {
+        self.row(row).map(unlocked)
+    }
+
+    /// One column.
+    pub fn col(&self, col: usize) -> Result<View<'_, T, 1>> {
+        Ok(self.viewing(self.block(.., col..=col)?.raw.clone()))
+    }
+
+    /// One column, mutably.
+    pub fn col_mut(&mut self, col: usize) -> Result<ViewMut<'_, T, 1>> {
+        self.col(col).map(unlocked)
+    }
+
+    /// The diagonal.
+    pub fn diagonal(&self) -> View<'_, T, 1> {
+        self.viewing(self.raw.diagonal())
+    }
+
+    /// The diagonal, mutably.
+    pub fn diagonal_mut(&mut self) -> ViewMut<'_, T, 1> {
+        unlocked(self.diagonal())
+    }
+
+    /// This matrix as a batch of one.
+    pub fn as_batch(&self) -> View<'_, T, 3> {
+        self.viewing(self.raw.clone())
+    }
+
+    /// This matrix as a batch of one, mutably.
+    pub fn as_batch_mut(&mut self) -> ViewMut<'_, T, 3> {
+        unlocked(self.as_batch())
+    }
+}
+
+impl<T: Scalar> ArrayRef<T, 3> {
+    /// One matrix of the batch. Reading it fails only if its own factorization failed.
+    pub fn member(&self, index: usize) -> Result<View<'_, T, 2>> {
+        let one = self.members(index..=index)?;
+        Ok(View::from_raw(one.raw.clone(), one.statuses.clone()))
+    }
+
+    /// One matrix of the batch, mutably.
+    pub fn member_mut(&mut self, index: usize) -> Result<ViewMut<'_, T, 2>> {
+        self.member(index).map(unlocked)
+    }
+
+    /// The matrices in `range`.
+    pub fn members(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T, 3>> {
+        let range = within("members", range, self.raw.count)?;
+        let statuses = self.statuses.as_ref().map(|statuses| statuses.members(range.clone(), self.raw.count));
+        Ok(View::from_raw(self.raw.members(range), statuses))
+    }
+
+    /// The matrices in `range`, mutably.
+    pub fn members_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T, 3>> {
+        self.members(range).map(unlocked)
+    }
+
+    /// The matrices before `index`, and the rest.
+    pub fn split_members_mut(&mut self, index: usize) -> Result<Halves<'_, T, 3>> {
+        Ok((unlocked(self.members(..index)?), unlocked(self.members(index..)?)))
+    }
+}
+
+/// For callers that hold the array mutably.
+fn unlocked<'a, T: Scalar, const AXES: usize>(view: View<'_, T, AXES>) -> ViewMut<'a, T, AXES> {
+    ViewMut::from_raw(view.raw.clone())
+}
+
+fn within(axis: &str, range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&before) => before.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&last) => last.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    if start > end || end > len {
+        return Err(Error::shape("view", format!("{axis} {start}..{end} are not within 0..{len}")));
+    }
+    Ok(start..end)
+}
+
+impl RawView {
+    /// The entries of this vector under another shape, of 1 to 3 axes.
+    pub(crate) fn strided(&self, offset: usize, shape: &[usize], strides: &[usize]) -> Result<Self> {
+        let first_axis = usize::from(shape.len() < 3);
+        let (mut lengths, mut steps) = ([1; 3], [0; 3]);
+        for (axis, (&len, &stride)) in (first_axis..3).zip(shape.iter().zip(strides)) {
+            (lengths[axis], steps[axis]) = (len, if len > 1 && !shape.contains(&0) { stride } else { 1 });
+        }
+        let with_steps = |offset, [batch_stride, row_stride, col_stride]: [usize; 3]| {
+            let [count, rows, cols] = lengths;
+            Self { offset, count, rows, cols, batch_stride, row_stride, col_stride, ..self.clone() }
+        };
+        let end = offset.saturating_add(with_steps(0, steps).span());
+        if end > self.rows {
+            let problem = format!(
+                "shape {shape:?} with strides {strides:?} from {offset} needs {end} entries, not {}",
+                self.rows
+            );
+            return Err(Error::shape("view", problem));
+        }
+        Ok(with_steps(self.offset + offset * self.row_stride, steps.map(|step| step * self.row_stride)))
+    }
+
+    /// Refuses strides under which two indices may name one element.
+    pub(crate) fn require_distinct_elements(&self) -> Result<()> {
+        let mut axes = [(self.batch_stride, self.count), (self.row_stride, self.rows), (self.col_stride, self.cols)];
+        axes.sort_unstable();
+        let mut covered = 0;
+        for (stride, len) in axes.into_iter().filter(|&(_, len)| len > 1 && !self.is_empty()) {
+            if stride <= covered {
+                return Err(Error::shape(
+                    "view",
+                    format!("stride {stride} makes elements of a mutable view of {self} overlap"),
+                ));
+            }
+            covered += stride * (len - 1);
+        }
+        Ok(())
+    }
+}

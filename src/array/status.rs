@@ -1,0 +1,94 @@
+//! What only the device can find out about a factorization, for each matrix.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Order, RawView};
+use crate::scalar::Element;
+use crate::{Error, Result};
+
+/// How the work on one matrix ended. Unless it is `Ok`, that matrix's outputs are NaN.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// The result is sound.
+    Ok,
+    /// A solver that assumes full rank met an exactly singular triangle.
+    Singular,
+    /// An iteration reached its bound.
+    NotConverged,
+    /// The input held NaN or infinity.
+    NotFinite,
+}
+
+impl Status {
+    /// The codes are the prelude's `STATUS_` constants.
+    fn from_code(code: u32) -> Self {
+        match code {
+            0 => Self::Ok,
+            1 => Self::Singular,
+            2 => Self::NotConverged,
+            _ => Self::NotFinite,
+        }
+    }
+}
+
+/// The [`Status`] of each matrix of a call. It stays on the device until it is asked for.
+#[derive(Clone)]
+pub struct Statuses(RawView);
+
+impl Statuses {
+    /// One for each member of `batch`, which a kernel has yet to write.
+    pub(crate) fn unwritten(batch: &RawView) -> Result<Self> {
+        batch.workspace_of(Element::U32, 1, 1).map(Self)
+    }
+
+    /// One `Ok` for each member of `batch`.
+    pub(crate) fn ok(batch: &RawView) -> Result<Self> {
+        let statuses = Self::unwritten(batch)?;
+        statuses.0.fill(0.0)?;
+        Ok(statuses)
+    }
+
+    /// From a 1 × 1 u32 for each member.
+    pub(crate) fn from_raw(codes: RawView) -> Self {
+        Self(codes)
+    }
+
+    pub(crate) fn raw(&self) -> &RawView {
+        &self.0
+    }
+
+    /// Those of `range` in an array of `count` members; all of them if they are not one a member.
+    pub(super) fn members(&self, range: Range<usize>, count: usize) -> Self {
+        if self.0.count == count { Self(self.0.members(range)) } else { self.clone() }
+    }
+
+    /// Waits for the device, and returns the status of each matrix.
+    pub fn read(&self) -> Result<Vec<Status>> {
+        Ok(self.0.download(Order::ColumnMajor)?.into_iter().map(Status::from_code).collect())
+    }
+
+    /// Waits for the device, and returns the error of the first matrix that failed.
+    pub fn check(&self) -> Result<()> {
+        require_success(&self.0.download(Order::ColumnMajor)?)
+    }
+}
+
+impl fmt::Debug for Statuses {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Statuses").field("count", &self.0.count).finish_non_exhaustive()
+    }
+}
+
+pub(super) fn require_success(codes: &[u32]) -> Result<()> {
+    codes.iter().enumerate().try_for_each(|(index, &code)| {
+        let member = (codes.len() > 1).then_some(index);
+        match Status::from_code(code) {
+            Status::Ok => Ok(()),
+            Status::Singular => Err(Error::Singular { member }),
+            Status::NotConverged => Err(Error::NotConverged { member }),
+            Status::NotFinite => Err(Error::NotFinite { member }),
+        }
+    })
+}

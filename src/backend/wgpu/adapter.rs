@@ -1,0 +1,106 @@
+//! Finding adapters and opening them.
+
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+use wgpu::Features;
+
+use super::{Queue, WgpuBackend};
+use crate::backend::{ALIGNMENT, BackendKind, Capabilities, DeviceInfo, DeviceKind, MAX_GROUPS};
+use crate::{Error, Result};
+
+/// Kernels read the exponent of an f64 through a u64.
+const F64_FEATURES: Features = Features::SHADER_F64.union(Features::SHADER_INT64);
+
+/// No kernel gains from wider teams.
+const MAX_LANES: usize = 32;
+
+/// One instance under one lock: NVIDIA's drivers crash when several threads create instances or devices at once.
+static INSTANCE: LazyLock<Mutex<wgpu::Instance>> = LazyLock::new(|| {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::PRIMARY;
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    Mutex::new(wgpu::Instance::new(descriptor))
+});
+
+/// Every adapter, the most preferred first.
+pub(crate) fn adapters() -> Vec<(wgpu::Adapter, DeviceInfo)> {
+    let adapters = pollster::block_on(INSTANCE.lock().enumerate_adapters(wgpu::Backends::PRIMARY));
+    let mut described: Vec<_> = adapters
+        .into_iter()
+        .map(|adapter| {
+            let info = describe(&adapter.get_info(), adapter.features(), &adapter.limits());
+            (adapter, info)
+        })
+        .collect();
+    described.sort_by_key(|(_, info)| info.kind);
+    described
+}
+
+/// Opens the adapter with the capabilities in `info` and no others, so that wgpu enforces them.
+pub(crate) fn open(adapter: &wgpu::Adapter, info: DeviceInfo) -> Result<WgpuBackend> {
+    let capabilities = &info.capabilities;
+    let mut features = Features::empty();
+    features.set(F64_FEATURES, capabilities.f64);
+    features.set(Features::SUBGROUP, capabilities.lanes > 1);
+    features.set(Features::IMMEDIATES, capabilities.max_immediate_bytes > 0);
+    let limits = wgpu::Limits {
+        max_compute_invocations_per_workgroup: capabilities.max_threads as u32,
+        max_compute_workgroup_size_x: capabilities.max_threads as u32,
+        max_compute_workgroup_storage_size: capabilities.workgroup_bytes as u32,
+        max_immediate_size: capabilities.max_immediate_bytes,
+        max_storage_buffer_binding_size: capabilities.max_binding_bytes,
+        max_buffer_size: capabilities.max_buffer_bytes,
+        ..wgpu::Limits::defaults().or_worse_values_from(&adapter.limits())
+    };
+    let descriptor = wgpu::DeviceDescriptor {
+        label: Some("givens"),
+        required_features: features,
+        required_limits: limits,
+        ..Default::default()
+    };
+    let _one_at_a_time = INSTANCE.lock();
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        .map_err(|error| Error::NoDevice { reason: format!("{} did not open: {error}", info.name) })?;
+    Ok(WgpuBackend::new(info, Queue::owning(device, queue)))
+}
+
+fn describe(adapter: &wgpu::AdapterInfo, features: Features, limits: &wgpu::Limits) -> DeviceInfo {
+    let whole_blocks = |bytes: u64| bytes / ALIGNMENT * ALIGNMENT;
+    let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    DeviceInfo {
+        name: adapter.name.clone(),
+        backend: BackendKind::Wgpu,
+        api: match adapter.backend {
+            wgpu::Backend::Metal => "Metal",
+            wgpu::Backend::Dx12 => "DirectX 12",
+            _ => "Vulkan",
+        },
+        driver: format!("{} {}", adapter.driver, adapter.driver_info).trim().to_owned(),
+        kind: match adapter.device_type {
+            wgpu::DeviceType::DiscreteGpu => DeviceKind::Discrete,
+            wgpu::DeviceType::IntegratedGpu => DeviceKind::Integrated,
+            wgpu::DeviceType::Cpu => DeviceKind::Software,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => DeviceKind::Other,
+        },
+        capabilities: Capabilities {
+            f64: features.contains(F64_FEATURES),
+            lanes: if features.contains(Features::SUBGROUP) { smallest_subgroup(adapter) } else { 1 },
+            f64_tensor_cores: false,
+            max_threads: 1 << threads.clamp(1, 1024).ilog2(),
+            max_groups: MAX_GROUPS,
+            workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
+            max_immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
+            max_binding_bytes: whole_blocks(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)),
+            max_buffer_bytes: whole_blocks(limits.max_buffer_size),
+        },
+    }
+}
+
+fn smallest_subgroup(adapter: &wgpu::AdapterInfo) -> usize {
+    // wgpu reports 4 to 64 for every Metal device, but the SIMD groups of Apple's own GPUs are always 32 wide.
+    if adapter.backend == wgpu::Backend::Metal && adapter.name.starts_with("Apple M") {
+        return 32;
+    }
+    (adapter.subgroup_min_size as usize).clamp(1, MAX_LANES)
+}

@@ -1,0 +1,182 @@
+//! Choosing a device.
+
+use super::Device;
+use crate::backend::{self, BackendKind, Capabilities, DeviceInfo};
+use crate::{Error, Result};
+
+const INSTALL_HINT: &str = "install your GPU's Vulkan, Metal or DirectX 12 driver, or without a GPU Mesa's software \
+                            adapter lavapipe (Debian and Ubuntu: apt-get install mesa-vulkan-drivers)";
+
+/// Chooses a [`Device`]. What is not set here comes from `GIVENS_BACKEND` and `GIVENS_DEVICE`, or else is the best.
+///
+/// ```
+/// let gpu = givens::Device::builder().backend(givens::BackendKind::Wgpu).webgpu_limits(true).build()?;
+/// assert!(!gpu.info().supports_f64());
+/// # Ok::<(), givens::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct DeviceBuilder {
+    backend: Option<BackendKind>,
+    selector: Option<Selector>,
+    ceiling: Option<Capabilities>,
+}
+
+#[derive(Debug, Clone)]
+enum Selector {
+    Index(usize),
+    Name(String),
+}
+
+impl DeviceBuilder {
+    /// Takes only devices of this backend.
+    pub fn backend(mut self, backend: BackendKind) -> Self {
+        self.backend = Some(backend);
+        self
+    }
+
+    /// Takes the best device whose name contains `name`, in any letter case.
+    pub fn name(mut self, name: &str) -> Self {
+        self.selector = Some(Selector::Name(name.to_owned()));
+        self
+    }
+
+    /// Takes the device at this index of [`Device::list`].
+    pub fn index(mut self, index: usize) -> Self {
+        self.selector = Some(Selector::Index(index));
+        self
+    }
+
+    /// Cuts the device down to what WebGPU promises of every GPU: 128 MiB a matrix, no f64 and no subgroups.
+    /// A program that works so works on any device. Implies the wgpu backend.
+    pub fn webgpu_limits(mut self, limited: bool) -> Self {
+        self.ceiling = limited.then_some(Capabilities::FLOOR);
+        self
+    }
+
+    #[cfg(test)]
+    pub(crate) fn ceiling(mut self, ceiling: Option<Capabilities>) -> Self {
+        self.ceiling = ceiling;
+        self
+    }
+
+    /// Opens the device.
+    pub fn build(self) -> Result<Device> {
+        let request = self.completed_by(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))?;
+        let mut failure = None;
+        let mut index = 0;
+        for kind in [BackendKind::Cuda, BackendKind::Wgpu] {
+            let wanted = request.backend.is_none_or(|backend| backend == kind);
+            // Loading a driver takes time, so an unwanted one is listed only to count its devices.
+            if !wanted && !matches!(request.selector, Some(Selector::Index(_))) {
+                continue;
+            }
+            let found = match candidates(kind) {
+                Err(error) if request.backend == Some(kind) => return Err(error),
+                Err(error) => {
+                    log::info!("not using {kind}: {error}");
+                    continue;
+                }
+                Ok(found) => found,
+            };
+            for Candidate { mut info, open } in found {
+                index += 1;
+                if wanted && request.selector.as_ref().is_none_or(|selector| selector.matches(index - 1, &info)) {
+                    info.capabilities = info.capabilities.limited_to(request.ceiling.unwrap_or(info.capabilities));
+                    match open(info) {
+                        Ok(device) => return Ok(device),
+                        Err(error) => log::warn!("trying the next device: {}", failure.insert(error)),
+                    }
+                }
+            }
+        }
+        Err(failure.unwrap_or_else(|| request.nothing_matches()))
+    }
+
+    fn completed_by(mut self, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
+        if self.ceiling.is_some() {
+            if self.backend == Some(BackendKind::Cuda) {
+                return Err(Error::invalid("DeviceBuilder", "WebGPU's limits apply only to the wgpu backend"));
+            }
+            self.backend = Some(BackendKind::Wgpu);
+        }
+        if self.backend.is_none() {
+            let name = variable("GIVENS_BACKEND").filter(|name| !name.eq_ignore_ascii_case("auto"));
+            let unknown = |name| Error::invalid("GIVENS_BACKEND", format!("{name:?} is none of auto, wgpu and cuda"));
+            self.backend = name.map(|name| name.parse().map_err(|_| unknown(name))).transpose()?;
+        }
+        if self.selector.is_none() {
+            self.selector =
+                variable("GIVENS_DEVICE").map(|text| text.parse().map_or(Selector::Name(text), Selector::Index));
+        }
+        Ok(self)
+    }
+
+    fn nothing_matches(&self) -> Error {
+        let devices: Vec<_> = list().iter().enumerate().map(|(index, info)| format!("{index}: {info}")).collect();
+        let backend = self.backend.map_or(String::new(), |backend| format!("{backend} "));
+        let wanted = match &self.selector {
+            Some(Selector::Index(index)) if !devices.is_empty() => format!("has index {index}"),
+            Some(Selector::Name(name)) if !devices.is_empty() => format!("has {name:?} in its name"),
+            _ => return Error::NoDevice { reason: format!("no {backend}adapter was found; {INSTALL_HINT}") },
+        };
+        Error::NoDevice { reason: format!("no {backend}device {wanted}; the devices are {}", devices.join(", ")) }
+    }
+}
+
+impl Selector {
+    fn matches(&self, index: usize, info: &DeviceInfo) -> bool {
+        match self {
+            Self::Index(wanted) => *wanted == index,
+            Self::Name(name) => info.name.to_lowercase().contains(&name.to_lowercase()),
+        }
+    }
+}
+
+struct Candidate {
+    info: DeviceInfo,
+    open: Box<dyn FnOnce(DeviceInfo) -> Result<Device>>,
+}
+
+fn candidates(kind: BackendKind) -> Result<Vec<Candidate>> {
+    match kind {
+        BackendKind::Wgpu => Ok(backend::wgpu::adapters()
+            .into_iter()
+            .map(|(adapter, info)| Candidate {
+                info,
+                open: Box::new(move |info| Device::from_backend(Box::new(backend::wgpu::open(&adapter, info)?))),
+            })
+            .collect()),
+        BackendKind::Cuda => Err(Error::NoDevice { reason: "givens was built without its `cuda` feature".into() }),
+    }
+}
+
+pub(super) fn list() -> Vec<DeviceInfo> {
+    let kinds = [BackendKind::Cuda, BackendKind::Wgpu].into_iter();
+    kinds.flat_map(|kind| candidates(kind).unwrap_or_default()).map(|candidate| candidate.info).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn environment(name: &str) -> Option<String> {
+        Some(if name == "GIVENS_BACKEND" { "CUDA" } else { "2" }.to_owned())
+    }
+
+    #[test]
+    fn the_environment_fills_only_what_the_builder_leaves_open() {
+        let open = Device::builder().completed_by(environment).unwrap();
+        assert!(matches!((open.backend, open.selector), (Some(BackendKind::Cuda), Some(Selector::Index(2)))));
+        let set = Device::builder().backend(BackendKind::Wgpu).name("x").completed_by(environment).unwrap();
+        assert!(matches!((set.backend, set.selector), (Some(BackendKind::Wgpu), Some(Selector::Name(_)))));
+        let error = Device::builder().completed_by(|_| Some("opencl".into())).unwrap_err().to_string();
+        assert!(error.contains("GIVENS_BACKEND") && error.contains("opencl"), "{error}");
+    }
+
+    #[test]
+    fn an_unknown_name_lists_the_devices() {
+        let error = Device::builder().name("no such card").build().unwrap_err().to_string();
+        assert!(error.contains("no such card") && error.contains(Device::list()[0].name()), "{error}");
+    }
+}

@@ -1,0 +1,164 @@
+//! The handle to a GPU: its backend, memory pool, kernel cache and launch queue.
+
+mod builder;
+mod pool;
+mod queue;
+mod tuning;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use builder::DeviceBuilder;
+pub(crate) use pool::Buffer;
+pub use pool::MemoryUsage;
+pub(crate) use tuning::{Tuning, knob};
+
+use self::pool::Pool;
+use self::queue::LaunchQueue;
+use crate::backend::{ALIGNMENT, Backend, Binding, Capabilities, DeviceInfo, Launch};
+use crate::kernel::KernelCache;
+use crate::scalar::Element;
+use crate::{Error, Result};
+
+/// A GPU, or a software adapter in its place. Clones are cheap and refer to the same device.
+///
+/// Calls submit their work and return; only reads and [`wait`](Self::wait) wait for it. Work runs in the order of the
+/// calls, also across threads.
+#[derive(Clone)]
+pub struct Device {
+    shared: Arc<Shared>,
+    tuning: Arc<Tuning>,
+}
+
+// The backend comes last so that it is dropped after everything that it made.
+struct Shared {
+    queue: LaunchQueue,
+    pool: Pool,
+    kernels: KernelCache,
+    /// Fill the read-only and the writable bindings that a launch does not use.
+    placeholders: [Binding; 2],
+    backend: Box<dyn Backend>,
+}
+
+impl Device {
+    /// Opens the best GPU, or a software adapter where there is none.
+    ///
+    /// The environment variables `GIVENS_BACKEND` (`auto`, `wgpu` or `cuda`) and `GIVENS_DEVICE` (part of a name, or
+    /// an index into [`list`](Self::list)) override the choice.
+    pub fn new() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// Starts choosing a device.
+    pub fn builder() -> DeviceBuilder {
+        DeviceBuilder::default()
+    }
+
+    /// Every device that could be opened, the most preferred first. A card is listed once for each API that drives it.
+    pub fn list() -> Vec<DeviceInfo> {
+        builder::list()
+    }
+
+    /// The device's name, backend and limits.
+    pub fn info(&self) -> &DeviceInfo {
+        self.shared.backend.info()
+    }
+
+    /// Waits until all work submitted so far is done.
+    pub fn wait(&self) -> Result<()> {
+        self.submitted()?.wait()
+    }
+
+    /// Gathers the calls that `calls` makes on this thread into few submissions, which is faster for many tiny ones.
+    /// Reads inside the scope still see everything before them.
+    pub fn scope<R>(&self, calls: impl FnOnce() -> Result<R>) -> Result<R> {
+        let scope = self.shared.queue.enter_scope();
+        let result = calls();
+        drop(scope);
+        self.shared.queue.submit_unless_in_scope(&*self.shared.backend)?;
+        result
+    }
+
+    /// How much device memory this device's arrays and workspaces take.
+    pub fn memory(&self) -> MemoryUsage {
+        self.shared.pool.usage()
+    }
+
+    /// Restarts [`MemoryUsage::peak_bytes`] from what is in use now.
+    pub fn reset_peak_memory(&self) {
+        self.shared.pool.reset_peak();
+    }
+
+    /// Returns the memory that is kept for reuse to the driver.
+    pub fn release_pooled_memory(&self) -> Result<()> {
+        self.shared.pool.release_idle();
+        self.wait()
+    }
+
+    pub(crate) fn from_backend(backend: Box<dyn Backend>) -> Result<Self> {
+        let placeholder = || backend.allocate(ALIGNMENT).map(|memory| Binding { memory, offset: 0, bytes: ALIGNMENT });
+        let placeholders = [placeholder()?, placeholder()?];
+        let tuning = Arc::new(Tuning::new(backend.info()));
+        let (queue, pool, kernels) = Default::default();
+        Ok(Self { shared: Arc::new(Shared { queue, pool, kernels, placeholders, backend }), tuning })
+    }
+
+    pub(crate) fn capabilities(&self) -> &Capabilities {
+        &self.info().capabilities
+    }
+
+    pub(crate) fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    /// The same device, whose new arrays take other paths.
+    #[cfg(test)]
+    pub(crate) fn tuned(&self, change: impl FnOnce(&mut Tuning)) -> Self {
+        let mut tuned = self.clone();
+        change(Arc::make_mut(&mut tuned.tuning));
+        tuned
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+
+    pub(crate) fn require_support(&self, element: Element) -> Result<()> {
+        if element.is_double() && !self.capabilities().f64 {
+            return Err(Error::Unsupported {
+                device: self.info().name.clone(),
+                feature: "f64 (double precision)".into(),
+            });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn kernels(&self) -> &KernelCache {
+        &self.shared.kernels
+    }
+
+    pub(crate) fn placeholder(&self, writable: bool) -> Binding {
+        self.shared.placeholders[usize::from(writable)].clone()
+    }
+
+    /// The backend, for calls that need no order with the launches.
+    pub(crate) fn backend(&self) -> &dyn Backend {
+        &*self.shared.backend
+    }
+
+    /// The backend, once it has been handed every launch recorded so far.
+    pub(crate) fn submitted(&self) -> Result<&dyn Backend> {
+        self.shared.queue.submit(self.backend())?;
+        Ok(self.backend())
+    }
+
+    pub(crate) fn enqueue(&self, launch: Launch) -> Result<()> {
+        self.shared.queue.push(self.backend(), launch)
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({})", self.info())
+    }
+}

@@ -1,0 +1,163 @@
+//! Device memory, kept for reuse so that a loop allocates only on its first pass.
+
+use std::collections::BTreeMap;
+
+use parking_lot::Mutex;
+
+use super::Device;
+use crate::backend::{ALIGNMENT, Memory};
+use crate::{Error, Result};
+
+/// The pool holds at most twice the most that was ever in use, plus this.
+const IDLE_ALLOWANCE: u64 = 64 << 20;
+const MAX_IDLE_BLOCKS: usize = 512;
+
+/// The device memory of one [`Device`], from [`Device::memory`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct MemoryUsage {
+    used: u64,
+    peak: u64,
+    pooled: u64,
+}
+
+impl MemoryUsage {
+    /// Bytes held by arrays and result objects now.
+    pub fn used_bytes(&self) -> u64 {
+        self.used
+    }
+
+    /// The most bytes in use at once, workspaces included.
+    pub fn peak_bytes(&self) -> u64 {
+        self.peak
+    }
+
+    /// Bytes that are free but kept for reuse.
+    pub fn pooled_bytes(&self) -> u64 {
+        self.pooled
+    }
+}
+
+/// Device memory that returns to its pool when dropped. Its contents start out unspecified.
+pub(crate) struct Buffer {
+    pub(crate) device: Device,
+    pub(crate) memory: Memory,
+    pub(crate) bytes: u64,
+    id: u64,
+}
+
+impl Buffer {
+    pub(crate) fn new(device: &Device, bytes: u64) -> Result<Self> {
+        let limit = device.capabilities().max_buffer_bytes;
+        if bytes > limit {
+            return Err(Error::TooLarge { what: "the array".into(), asked: bytes, allowed: limit, unit: "bytes" });
+        }
+        let (pool, bytes) = (&device.shared.pool, size_class(bytes).min(limit));
+        let reused = pool.0.lock().reuse(bytes);
+        let (id, memory) = match reused {
+            Some(block) => block,
+            None => {
+                let memory = match device.backend().allocate(bytes) {
+                    Err(Error::OutOfMemory { .. }) => {
+                        device.release_pooled_memory()?;
+                        device.backend().allocate(bytes)
+                    }
+                    other => other,
+                }?;
+                (pool.0.lock().admit(bytes), memory)
+            }
+        };
+        Ok(Self { device: device.clone(), memory, bytes, id })
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.device.shared.pool.0.lock().give_back(self.bytes, self.id, self.memory.clone());
+    }
+}
+
+/// Sixteen classes to an octave, so that near sizes share memory and little is wasted.
+fn size_class(bytes: u64) -> u64 {
+    let bytes = bytes.max(ALIGNMENT);
+    bytes.next_multiple_of((1 << (bytes.ilog2() - 4)).max(ALIGNMENT))
+}
+
+#[derive(Default)]
+pub(super) struct Pool(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    /// By size and id. Taking the lowest id gives a repeated call the same addresses, so that its graphs stay cached.
+    idle: BTreeMap<(u64, u64), Idle>,
+    usage: MemoryUsage,
+    most_ever_used: u64,
+    clock: u64,
+}
+
+struct Idle {
+    memory: Memory,
+    since: u64,
+}
+
+impl Pool {
+    pub(super) fn usage(&self) -> MemoryUsage {
+        self.0.lock().usage
+    }
+
+    pub(super) fn reset_peak(&self) {
+        let usage = &mut self.0.lock().usage;
+        usage.peak = usage.used;
+    }
+
+    pub(super) fn release_idle(&self) {
+        let mut state = self.0.lock();
+        state.idle.clear();
+        state.usage.pooled = 0;
+        state.most_ever_used = state.usage.used;
+    }
+}
+
+impl State {
+    fn reuse(&mut self, bytes: u64) -> Option<(u64, Memory)> {
+        let (&(_, id), _) = self.idle.range((bytes, 0)..=(bytes, u64::MAX)).next()?;
+        let block = self.idle.remove(&(bytes, id))?;
+        self.usage.pooled -= bytes;
+        self.count_as_used(bytes);
+        Some((id, block.memory))
+    }
+
+    /// Counts a new allocation and returns its id.
+    fn admit(&mut self, bytes: u64) -> u64 {
+        self.count_as_used(bytes);
+        self.evict();
+        self.tick()
+    }
+
+    fn give_back(&mut self, bytes: u64, id: u64, memory: Memory) {
+        self.usage.used -= bytes;
+        self.usage.pooled += bytes;
+        let since = self.tick();
+        self.idle.insert((bytes, id), Idle { memory, since });
+        self.evict();
+    }
+
+    fn count_as_used(&mut self, bytes: u64) {
+        self.usage.used += bytes;
+        self.usage.peak = self.usage.peak.max(self.usage.used);
+        self.most_ever_used = self.most_ever_used.max(self.usage.used);
+    }
+
+    fn evict(&mut self) {
+        let limit = 2 * self.most_ever_used + IDLE_ALLOWANCE;
+        while self.usage.used + self.usage.pooled > limit || self.idle.len() > MAX_IDLE_BLOCKS {
+            let Some((&oldest, _)) = self.idle.iter().min_by_key(|(_, idle)| idle.since) else { return };
+            self.idle.remove(&oldest);
+            self.usage.pooled -= oldest.0;
+        }
+    }
+
+    fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+}

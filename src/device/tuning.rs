@@ -1,0 +1,49 @@
+//! Block sizes and switch points. Tests override them, so that small inputs reach every path.
+
+use crate::backend::DeviceInfo;
+
+/// One field for each family of algorithms, whose module defines the type and its defaults.
+#[derive(Debug, Clone)]
+pub(crate) struct Tuning {
+    // array
+
+    // blas
+
+    // householder
+
+    // qr
+
+    // rotation
+
+    // sparse
+
+    // svd
+}
+
+impl Tuning {
+    pub(super) fn new(info: &DeviceInfo) -> Self {
+        let _ = info;
+        Self {
+            // array
+
+            // blas
+
+            // householder
+
+            // qr
+
+            // rotation
+
+            // sparse
+
+            // svd
+        }
+    }
+}
+
+/// `default`, unless this is a debug build and `GIVENS_TUNING` (such as `qr.panel=16,svd.leaf=8`) names another value.
+pub(crate) fn knob(name: &str, default: usize) -> usize {
+    let overrides = std::env::var("GIVENS_TUNING").ok().filter(|_| cfg!(debug_assertions)).unwrap_or_default();
+    let value = overrides.split(',').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')?.parse().ok());
+    value.unwrap_or(default)
+}

@@ -1,0 +1,42 @@
+//! Joining a kernel, its constants and the prelude into one WGSL module.
+
+use std::fmt::Write;
+
+use super::expand::expand;
+use super::{Constant, Variant};
+use crate::backend::Capabilities;
+
+const PRELUDE: [&str; 4] = [
+    include_str!("../../shaders/prelude/real.wgsl"),
+    include_str!("../../shaders/prelude/scalar.wgsl"),
+    include_str!("../../shaders/prelude/lanes.wgsl"),
+    include_str!("../../shaders/prelude/arguments.wgsl"),
+];
+
+pub(super) fn assemble(variant: &Variant, capabilities: &Capabilities) -> Result<String, String> {
+    let element = variant.element;
+    let mut source = String::from(if element.is_double() { "enable wgpu_f64;\n" } else { "" });
+    let given = [
+        ("IS_DOUBLE", Constant::Flag(element.is_double())),
+        ("IS_COMPLEX", Constant::Flag(element.is_complex())),
+        ("LANES", Constant::Size(capabilities.lanes)),
+    ];
+    for (name, value) in given.iter().chain(&variant.constants) {
+        // Writing to a `String` cannot fail.
+        let _ = match value {
+            Constant::Size(size) => writeln!(source, "const {name} = {size}u;"),
+            Constant::Flag(flag) => writeln!(source, "const {name} = {flag};"),
+        };
+    }
+    // Libraries precede the kernel, whose directives may use their constants.
+    let (kernel, libraries) = variant.shader.files.split_at(1);
+    source.extend(PRELUDE.iter().chain(libraries).chain(kernel).copied());
+    with_hidden_zero(&expand(&source)?)
+}
+
+/// Adds the member that the prelude's `opaque` reads to the kernel's `Params`.
+fn with_hidden_zero(source: &str) -> Result<String, String> {
+    let start = source.find("struct Params").ok_or("the kernel declares no `struct Params`")?;
+    let (members, rest) = source.split_at(start + source[start..].find('}').ok_or("`Params` is not closed")?);
+    Ok(format!("{}, hidden_zero: u32 {rest}", members.trim_end().trim_end_matches(',')))
+}

@@ -1,0 +1,82 @@
+//! Every kernel variant fits its device's limits and translates to each native shading language.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use naga::back::{hlsl, msl, spv};
+
+use crate::backend::{Capabilities, KernelModule};
+use crate::testing::APPLE_LIKE;
+use crate::testing::catalog::{Catalog, NVIDIA_VULKAN};
+
+const MAX_STORAGE_BUFFERS: usize = 8;
+
+fn assert_fits(kernel: &KernelModule, capabilities: &Capabilities) {
+    let (name, module) = (kernel.name, &kernel.module);
+    let used = |handle: naga::Handle<naga::GlobalVariable>| !kernel.info.get_entry_point(0)[handle].is_empty();
+    let shared = module
+        .global_variables
+        .iter()
+        .filter(|&(handle, variable)| variable.space == naga::AddressSpace::WorkGroup && used(handle));
+    let bytes: u32 =
+        shared.map(|(_, variable)| module.types[variable.ty].inner.size(module.to_ctx()).next_multiple_of(16)).sum();
+    assert!(bytes as usize <= capabilities.workgroup_bytes, "{name} takes {bytes} bytes of workgroup memory");
+    let threads: u32 = module.entry_points[0].workgroup_size.iter().product();
+    assert!(threads as usize <= capabilities.max_threads, "{name} has {threads} threads");
+    assert!(kernel.writable.len() <= MAX_STORAGE_BUFFERS, "{name} binds {} buffers", kernel.writable.len());
+}
+
+fn assert_translates(kernel: &KernelModule, with_f64: bool) {
+    let KernelModule { name, module, info, .. } = kernel;
+    let options = spv::Options { lang_version: (1, 3), ..Default::default() };
+    spv::write_vec(module, info, &options, None).unwrap_or_else(|error| panic!("{name} as SPIR-V: {error}"));
+    // Only Vulkan has f64.
+    if with_f64 {
+        return;
+    }
+    let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+    msl::write_string(module, info, &options, &Default::default())
+        .unwrap_or_else(|error| panic!("{name} as MSL: {error}"));
+    let immediates_target = Some(hlsl::BindTarget { space: 2, ..Default::default() });
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, immediates_target, ..Default::default() };
+    hlsl::Writer::new(String::new(), &options, &Default::default())
+        .write(module, info, None)
+        .unwrap_or_else(|error| panic!("{name} as HLSL: {error}"));
+}
+
+fn check(capabilities: Capabilities) -> BTreeSet<&'static str> {
+    let catalog = Catalog::of(capabilities);
+    assert!(catalog.sources.len() <= catalog.kernels.len());
+    for kernel in &catalog.kernels {
+        assert_fits(kernel, &capabilities);
+        assert_translates(kernel, capabilities.f64);
+    }
+    catalog.kernels.iter().map(|kernel| kernel.name).collect()
+}
+
+#[test]
+fn variants_for_the_webgpu_floor_fit_and_translate() {
+    assert!(!check(Capabilities::FLOOR).is_empty());
+}
+
+#[test]
+fn variants_for_apple_fit_and_translate() {
+    assert!(!check(APPLE_LIKE).is_empty());
+}
+
+#[test]
+fn variants_for_nvidia_fit_and_translate_and_cover_every_kernel() {
+    let reached = check(NVIDIA_VULKAN);
+    let shaders = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+    let mut folders = vec![shaders.clone()];
+    while let Some(folder) = folders.pop() {
+        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else if std::fs::read_to_string(&path).unwrap().contains("@compute") {
+                let name = path.strip_prefix(&shaders).unwrap().with_extension("").to_string_lossy().replace('\\', "/");
+                assert!(reached.contains(name.as_str()), "the catalog does not reach {name}");
+            }
+        }
+    }
+}

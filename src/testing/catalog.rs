@@ -1,0 +1,118 @@
+//! Every kernel variant that a kind of device would compile, collected with no device.
+//!
+//! A backend that runs nothing lets each family of routines go through its shapes, however large, at no cost.
+
+use std::sync::Arc;
+
+use num_complex::Complex;
+use parking_lot::Mutex;
+
+use super::APPLE_LIKE;
+use crate::backend::{Backend, Capabilities, Download, KernelModule, Launch, Memory, Pipeline};
+use crate::{BackendKind, Device, DeviceInfo, DeviceKind, Result, Scalar};
+
+/// Each family calls its routines on shapes that reach all its kernels. Reads give zeros.
+fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
+    crate::array::tests::exercise::<T>(gpu)?;
+    // blas
+
+    // householder
+
+    // lstsq
+
+    // qr
+
+    // rotation
+
+    // sparse
+
+    // svd
+
+    Ok(())
+}
+
+pub(crate) const NVIDIA_VULKAN: Capabilities =
+    Capabilities { f64: true, workgroup_bytes: 48 << 10, max_immediate_bytes: 256, ..APPLE_LIKE };
+
+pub(crate) struct Catalog {
+    pub(crate) kernels: Vec<KernelModule>,
+    /// The name and WGSL of each variant.
+    pub(crate) sources: Vec<(&'static str, String)>,
+}
+
+impl Catalog {
+    pub(crate) fn of(capabilities: Capabilities) -> Self {
+        let (name, driver) = ("catalog".to_owned(), String::new());
+        let info = DeviceInfo {
+            name,
+            backend: BackendKind::Wgpu,
+            api: "none",
+            driver,
+            kind: DeviceKind::Discrete,
+            capabilities,
+        };
+        let kernels = Arc::default();
+        let gpu = Device::from_backend(Box::new(Collector { info, kernels: Arc::clone(&kernels) })).unwrap();
+        exercise::<f32>(&gpu).unwrap();
+        exercise::<Complex<f32>>(&gpu).unwrap();
+        if capabilities.f64 {
+            exercise::<f64>(&gpu).unwrap();
+            exercise::<Complex<f64>>(&gpu).unwrap();
+        }
+        Self { kernels: std::mem::take(&mut kernels.lock()), sources: gpu.kernels().sources(&capabilities) }
+    }
+}
+
+struct Collector {
+    info: DeviceInfo,
+    kernels: Arc<Mutex<Vec<KernelModule>>>,
+}
+
+impl Backend for Collector {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, _: u64) -> Result<Memory> {
+        Ok(Arc::new(()))
+    }
+
+    fn write(&self, _: &Memory, _: u64, _: &[u8]) -> Result<()> {
+        Ok(())
+    }
+
+    fn read(&self, _: &Memory, _: u64, into: &mut [u8]) -> Result<()> {
+        into.fill(0);
+        Ok(())
+    }
+
+    fn start_read(&self, _: &Memory, _: u64, _: u64) -> Result<Box<dyn Download>> {
+        Ok(Box::new(Zeros))
+    }
+
+    fn compile(&self, kernel: &KernelModule) -> Result<Pipeline> {
+        self.kernels.lock().push(kernel.clone());
+        Ok(Arc::new(()))
+    }
+
+    fn run(&self, _: &[Launch]) -> Result<()> {
+        Ok(())
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+struct Zeros;
+
+impl Download for Zeros {
+    fn is_ready(&mut self) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn finish(self: Box<Self>, into: &mut [u8]) -> Result<()> {
+        into.fill(0);
+        Ok(())
+    }
+}

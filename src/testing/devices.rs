@@ -1,0 +1,45 @@
+//! The devices that tests run on.
+
+use std::sync::LazyLock;
+
+use crate::backend::Capabilities;
+use crate::{BackendKind, Device, Scalar};
+
+pub(crate) const APPLE_LIKE: Capabilities = Capabilities {
+    lanes: 32,
+    max_threads: 1024,
+    workgroup_bytes: 32 << 10,
+    max_immediate_bytes: 4096,
+    max_binding_bytes: 2 << 30,
+    max_buffer_bytes: 2 << 30,
+    ..Capabilities::FLOOR
+};
+
+/// The best wgpu device, which must exist, and the CUDA one if there is one. `GIVENS_BACKEND` keeps one of the two,
+/// and `GIVENS_TEST_LIMITS` (`floor` or `apple`) cuts the wgpu device down.
+pub(crate) fn devices() -> &'static [Device] {
+    static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
+        let ceiling = std::env::var("GIVENS_TEST_LIMITS").ok().map(|name| match name.as_str() {
+            "floor" => Capabilities::FLOOR,
+            "apple" => APPLE_LIKE,
+            _ => panic!("GIVENS_TEST_LIMITS is {name:?}, not floor or apple"),
+        });
+        if std::env::var("GIVENS_BACKEND").is_ok_and(|name| name != "auto") {
+            return vec![Device::builder().ceiling(ceiling).build().unwrap()];
+        }
+        let wgpu = Device::builder().backend(BackendKind::Wgpu).ceiling(ceiling).build().unwrap();
+        let cuda = Device::builder().backend(BackendKind::Cuda).build();
+        [wgpu].into_iter().chain(cuda.inspect_err(|error| eprintln!("skipping CUDA: {error}"))).collect()
+    });
+    &DEVICES
+}
+
+/// Those that support `T`. The others must refuse it.
+pub(crate) fn devices_for<T: Scalar>() -> impl Iterator<Item = &'static Device> {
+    devices().iter().filter(|gpu| {
+        println!("on {}", gpu.info());
+        let supported = gpu.info().supports_f64() || !T::ELEMENT.is_double();
+        assert_eq!(crate::Vector::<T>::from_slice(gpu, &[]).is_ok(), supported);
+        supported
+    })
+}
