@@ -4,6 +4,7 @@ mod array;
 mod backend;
 mod device;
 mod error;
+pub mod interop;
 pub mod io;
 mod kernel;
 mod scalar;

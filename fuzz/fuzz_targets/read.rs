@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use givens::Complex;
+use givens::{Complex, Order};
 use givens::io::{Contents, ReadOptions};
 
 fn read(bytes: &[u8]) -> givens::io::Result<Contents> {
@@ -12,7 +12,7 @@ fn read(bytes: &[u8]) -> givens::io::Result<Contents> {
 /// The shape and the bits of the entries, if they fit the limit.
 fn bits(contents: Contents) -> Option<(Vec<usize>, Vec<[u64; 2]>)> {
     let dense = contents.into_dense::<Complex<f64>>().ok()?;
-    Some((dense.shape().to_vec(), dense.into_row_major().iter().map(|z| [z.re.to_bits(), z.im.to_bits()]).collect()))
+    Some((dense.shape().to_vec(), dense.into_vec(Order::RowMajor).iter().map(|z| [z.re.to_bits(), z.im.to_bits()]).collect()))
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

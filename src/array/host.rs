@@ -74,7 +74,7 @@ where
 }
 
 impl<T: Scalar, const AXES: usize> ArrayRef<T, AXES> {
-    fn checked(&self) -> Result<&RawView> {
+    pub(crate) fn checked(&self) -> Result<&RawView> {
         self.statuses.as_ref().map_or(Ok(()), |statuses| statuses.check()).map(|()| &self.raw)
     }
 }

@@ -7,9 +7,9 @@ use num_complex::Complex;
 
 use super::dense::entry_count;
 use super::{Dense, Error, Result};
-use crate::Scalar;
 use crate::scalar::Element;
 use crate::sparse::{Coo, IndexBase};
+use crate::{Order, Scalar};
 
 /// A dense array or a sparse matrix, in the precision and layout that its file has.
 ///
@@ -26,13 +26,19 @@ pub struct Contents {
 
 #[derive(Debug, Clone)]
 pub(super) enum Layout {
-    RowMajor,
-    ColumnMajor,
+    Dense(Order),
     /// Indices count from 0.
     Coordinate {
         rows: Vec<u32>,
         columns: Vec<u32>,
     },
+}
+
+impl Layout {
+    /// The order that the entries have, or take when they are made dense.
+    pub(super) fn order(&self) -> Order {
+        if let Self::Dense(order) = self { *order } else { Order::ColumnMajor }
+    }
 }
 
 /// Real numbers; a complex entry takes two in a row.
@@ -71,7 +77,7 @@ impl Contents {
         let path = self.path.take();
         let converted = self.densified(T::ELEMENT).and_then(|dense| {
             let values = dense.parts.into_scalars(dense.complex)?;
-            Ok(Dense { shape: dense.shape, column_major: matches!(dense.layout, Layout::ColumnMajor), values })
+            Ok(Dense { shape: dense.shape, order: dense.layout.order(), values })
         });
         converted.map_err(|error| error.in_file(path.as_deref()))
     }
@@ -125,7 +131,7 @@ impl Contents {
             Parts::Single(parts) => Parts::Single(scatter(parts, width, positions, count)?),
             Parts::Double(parts) => Parts::Double(scatter(parts, width, positions, count)?),
         };
-        Ok(Self { layout: Layout::ColumnMajor, parts, ..self })
+        Ok(Self { layout: Layout::Dense(self.layout.order()), parts, ..self })
     }
 
     fn triplets<T: Scalar>(self) -> Result<Coo<T>> {
@@ -134,18 +140,15 @@ impl Contents {
         let mut values: Vec<T> = self.parts.into_scalars(self.complex)?;
         let (rows, columns) = match self.layout {
             Layout::Coordinate { rows, columns } => (rows, columns),
-            order => {
+            Layout::Dense(order) => {
                 let stored = (0..values.len()).filter(|&at| values[at] != T::default());
-                let indices = stored
-                    .map(|at| {
-                        if matches!(order, Layout::RowMajor) {
-                            (at / width, at % width)
-                        } else {
-                            (at % height, at / height)
-                        }
-                    })
-                    .map(|(row, column)| (row as u32, column as u32))
-                    .unzip();
+                let indices =
+                    stored
+                        .map(|at| {
+                            if order == Order::RowMajor { (at / width, at % width) } else { (at % height, at / height) }
+                        })
+                        .map(|(row, column)| (row as u32, column as u32))
+                        .unzip();
                 values.retain(|&value| value != T::default());
                 indices
             }
@@ -157,8 +160,7 @@ impl Contents {
 
 impl<T: Scalar> From<Dense<T>> for Contents {
     fn from(dense: Dense<T>) -> Self {
-        let layout = if dense.column_major { Layout::ColumnMajor } else { Layout::RowMajor };
-        Self::from_scalars(dense.shape, layout, dense.values)
+        Self::from_scalars(dense.shape, Layout::Dense(dense.order), dense.values)
     }
 }
 

@@ -1,28 +1,58 @@
 //! A dense array on the host.
 
 use super::{Error, Result};
-use crate::Scalar;
+use crate::array::RawView;
+use crate::{Array, ArrayRef, Device, Order, Scalar};
 
-/// A dense array on the host, with any number of axes, in row-major (C) or column-major (Fortran) order.
+/// A dense array on the host, with any number of axes.
+///
+/// Its [`Order`] is NumPy's and covers all axes: row-major, the last index runs fastest, and column-major the first.
 #[derive(Debug, Clone)]
 pub struct Dense<T> {
     pub(super) shape: Vec<usize>,
-    pub(super) column_major: bool,
+    pub(super) order: Order,
     pub(super) values: Vec<T>,
 }
 
 impl<T: Scalar> Dense<T> {
-    /// An array whose last index runs fastest. Fails unless `values` has the length that `shape` implies.
-    pub fn from_row_major(shape: &[usize], values: Vec<T>) -> Result<Self> {
+    /// Fails unless `values` has the length that `shape` implies.
+    pub fn new(shape: &[usize], order: Order, values: Vec<T>) -> Result<Self> {
         if entry_count(shape) != Some(values.len()) {
             return Err(Error::malformed(format!("{} values do not make an array of shape {shape:?}", values.len())));
         }
-        Ok(Self { shape: shape.to_vec(), column_major: false, values })
+        Ok(Self { shape: shape.to_vec(), order, values })
     }
 
-    /// An array whose first index runs fastest. Fails unless `values` has the length that `shape` implies.
-    pub fn from_column_major(shape: &[usize], values: Vec<T>) -> Result<Self> {
-        Ok(Self { column_major: true, ..Self::from_row_major(shape, values)? })
+    /// Waits for the device, and copies a vector, a matrix or a batch from it in row-major order.
+    pub fn download<const AXES: usize>(array: &ArrayRef<T, AXES>) -> crate::Result<Self> {
+        Ok(Self {
+            shape: array.shape().to_vec(),
+            order: Order::RowMajor,
+            values: array.checked()?.download(Order::RowMajor)?,
+        })
+    }
+
+    /// Copies the array to a device, as a [`Vector`](crate::Vector), [`Matrix`](crate::Matrix) or
+    /// [`Batch`](crate::Batch) along the first axis. A vector also serves as one column, and a matrix as a batch of one.
+    pub fn upload<const AXES: usize>(&self, device: &Device) -> crate::Result<Array<T, AXES>> {
+        let shape = match (&self.shape[..], AXES) {
+            ([], 1..=3) => [1; 3],
+            (&[rows], 1..=3) => [1, rows, 1],
+            (&[rows, cols], 2 | 3) => [1, rows, cols],
+            (&[count, rows, cols], 3) => [count, rows, cols],
+            (shape, _) => {
+                return Err(crate::Error::shape("upload", format!("shape {shape:?} does not fit {AXES} axes")));
+            }
+        };
+        let upload =
+            |order, values: &[T]| RawView::uploaded(device, T::ELEMENT, shape, order, bytemuck::cast_slice(values));
+        // On the device, the members of a batch follow each other in either order.
+        let raw = if shape[0] > 1 && self.order == Order::ColumnMajor {
+            upload(Order::RowMajor, &self.clone().into_vec(Order::RowMajor))
+        } else {
+            upload(self.order, &self.values)
+        };
+        Ok(Array::from_raw(raw?, None))
     }
 
     /// The length of each axis.
@@ -30,25 +60,22 @@ impl<T: Scalar> Dense<T> {
         &self.shape
     }
 
-    /// Whether the first index runs fastest in [`values`](Self::values).
-    pub fn is_column_major(&self) -> bool {
-        self.column_major
+    /// The order of [`values`](Self::values).
+    pub fn order(&self) -> Order {
+        self.order
     }
 
-    /// The entries, in the order in which they are stored.
+    /// The entries, as they are stored.
     pub fn values(&self) -> &[T] {
         &self.values
     }
 
-    /// The entries with the last index running fastest; copied only if they are stored the other way.
-    pub fn into_row_major(self) -> Vec<T> {
-        if self.column_major { reverse_axes(&self.shape, self.values) } else { self.values }
-    }
-
-    /// The entries with the first index running fastest; copied only if they are stored the other way.
-    pub fn into_column_major(mut self) -> Vec<T> {
-        self.shape.reverse();
-        if self.column_major { self.values } else { reverse_axes(&self.shape, self.values) }
+    /// The entries in this order; copied only if they are stored in the other.
+    pub fn into_vec(mut self, order: Order) -> Vec<T> {
+        if self.order == Order::RowMajor {
+            self.shape.reverse();
+        }
+        if self.order == order { self.values } else { reverse_axes(&self.shape, self.values) }
     }
 }
 

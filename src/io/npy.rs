@@ -3,12 +3,13 @@
 use std::io::{Read, Write};
 
 use bytemuck::Pod;
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
+use npyz::{DType, Endianness, NpyHeader, TypeChar, WriterBuilder};
 
 use super::contents::{Layout, Parts, checked_count, reserve};
 use super::dense::entry_count;
 use super::read::{Source, warn_of_rounding};
 use super::{Contents, Error, Result};
+use crate::Order;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own limit.
@@ -39,8 +40,8 @@ pub(super) fn read(mut source: Source) -> Result<Contents> {
     if !data.source.peek(1)?.is_empty() {
         return Err(Error::malformed(format!("more data follows the {count} entries that the header declares")));
     }
-    let layout = if header.order() == Order::Fortran { Layout::ColumnMajor } else { Layout::RowMajor };
-    Ok(Contents::new(shape, layout, complex, parts))
+    let order = if header.order() == npyz::Order::Fortran { Order::ColumnMajor } else { Order::RowMajor };
+    Ok(Contents::new(shape, Layout::Dense(order), complex, parts))
 }
 
 fn records() -> Error {
@@ -180,7 +181,7 @@ pub(super) fn write(file: &mut dyn Write, contents: &Contents) -> Result<()> {
     let file = npyz::WriteOptions::new_header_only()
         .dtype(DType::Plain(dtype.parse().expect("NumPy has all four scalar types")))
         .shape(&shape)
-        .order(if matches!(contents.layout, Layout::ColumnMajor) { Order::Fortran } else { Order::C })
+        .order(if contents.layout.order() == Order::ColumnMajor { npyz::Order::Fortran } else { npyz::Order::C })
         .writer(file)
         .write_header_only()
         .map_err(Error::io)?;

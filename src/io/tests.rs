@@ -4,7 +4,7 @@ use flate2::write::GzEncoder;
 use proptest::prelude::*;
 
 use super::*;
-use crate::Complex;
+use crate::{Complex, Order};
 
 const CLEAN: &str = "%%MatrixMarket matrix coordinate real general\n2 3 3\n1 1 1.5e+00\n2 3 -2\n1 2 0.25\n";
 const CLEAN_VALUES: [f64; 6] = [1.5, 0.25, 0.0, 0.0, 0.0, -2.0];
@@ -14,7 +14,7 @@ fn parse(bytes: impl AsRef<[u8]>) -> Result<Contents> {
 }
 
 fn values<T: crate::Scalar>(bytes: impl AsRef<[u8]>) -> Vec<T> {
-    parse(bytes).unwrap().into_dense().unwrap().into_row_major()
+    parse(bytes).unwrap().into_dense().unwrap().into_vec(Order::RowMajor)
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -191,10 +191,10 @@ fn a_header_that_promises_too_much_is_refused_with_the_file_name() {
 #[test]
 fn a_conversion_that_would_lose_the_data_is_refused() {
     for value in [1e300, 1e-300] {
-        let contents = Contents::from(Dense::from_row_major(&[1], vec![value]).unwrap());
+        let contents = Contents::from(Dense::new(&[1], Order::RowMajor, vec![value]).unwrap());
         assert_eq!(contents.into_dense::<f32>().unwrap_err().kind(), ErrorKind::Unsupported);
     }
-    let contents = Contents::from(Dense::from_row_major(&[1], vec![Complex::new(1f32, 2.0)]).unwrap());
+    let contents = Contents::from(Dense::new(&[1], Order::RowMajor, vec![Complex::new(1f32, 2.0)]).unwrap());
     assert_eq!(contents.into_dense::<f32>().unwrap_err().kind(), ErrorKind::Unsupported);
 }
 
@@ -203,7 +203,7 @@ fn a_failed_write_leaves_the_old_file_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.mtx");
     write(&path, &parse(CLEAN).unwrap()).unwrap();
-    let batch = Dense::from_row_major(&[1, 1, 1], vec![1f32]).unwrap();
+    let batch = Dense::new(&[1, 1, 1], Order::RowMajor, vec![1f32]).unwrap();
     assert_eq!(write(&path, &batch.into()).unwrap_err().kind(), ErrorKind::Unsupported);
     assert!(read(&path).unwrap().is_sparse());
     assert_eq!(values::<f64>(std::fs::read(&path).unwrap()), CLEAN_VALUES);
@@ -217,14 +217,14 @@ proptest! {
     fn writing_keeps_every_bit(rows in 0..7usize, columns in 0..7usize, parts in prop::array::uniform::<_, 72>(any::<f64>())) {
         let folder = tempfile::tempdir().unwrap();
         let entries: &[Complex<f64>] = bytemuck::cast_slice(&parts[..2 * rows * columns]);
-        let dense = Contents::from(Dense::from_row_major(&[rows, columns], entries.to_vec()).unwrap());
+        let dense = Contents::from(Dense::new(&[rows, columns], Order::RowMajor, entries.to_vec()).unwrap());
         let sparse = Contents::from(&dense.clone().into_coo::<Complex<f64>>().unwrap());
         for name in ["a.npy", "a.MTX", "a.mtx.gz"] {
             for contents in [&dense, &sparse] {
                 write(folder.path().join(name), contents).unwrap();
                 let back = read(folder.path().join(name)).unwrap().into_dense::<Complex<f64>>().unwrap();
                 prop_assert_eq!(back.shape(), [rows, columns]);
-                prop_assert_eq!(&back.into_row_major()[..], entries);
+                prop_assert_eq!(&back.into_vec(Order::RowMajor)[..], entries);
             }
         }
     }

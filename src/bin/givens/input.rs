@@ -1,10 +1,15 @@
 //! Reading the files that a command is given.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use givens::io::{Contents, ReadOptions};
 
 use crate::{Result, console};
+
+pub(crate) struct Input {
+    pub(crate) path: PathBuf,
+    pub(crate) contents: Contents,
+}
 
 #[derive(clap::Args)]
 pub(crate) struct Reader {
@@ -14,10 +19,13 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    pub(crate) fn read(&self, path: &Path) -> Result<Contents> {
+    pub(crate) fn read(&self, path: &Path) -> Result<Input> {
         let bytes = path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
         let bar = console::progress(format!("reading {}", path.display()), bytes);
         let options = ReadOptions::new().memory_limit(u64::from(self.memory_limit) << 30);
-        Ok(options.progress(move |bytes| bar.set_position(bytes)).read(path)?)
+        Ok(Input {
+            path: path.to_owned(),
+            contents: options.progress(move |bytes| bar.set_position(bytes)).read(path)?,
+        })
     }
 }

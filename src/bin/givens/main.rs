@@ -2,7 +2,13 @@
 
 mod commands;
 mod console;
+mod device;
 mod input;
+mod job;
+mod number;
+mod residual;
+mod results;
+mod summary;
 
 use std::process::ExitCode;
 
@@ -37,6 +43,7 @@ Examples:
   givens convert a.mtx.gz a.npy";
 
 fn main() -> ExitCode {
+    quiet_mesa();
     let arguments = Arguments::parse();
     console::start_log(arguments.verbose);
     match arguments.command.run() {
@@ -45,5 +52,13 @@ fn main() -> ExitCode {
             console::say("error", failure);
             ExitCode::FAILURE
         }
+    }
+}
+
+/// With no desktop session, Mesa's layer that looks for the display's GPU finds none and prints an error about it.
+fn quiet_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: this runs first in `main`, so no other thread can be reading the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }

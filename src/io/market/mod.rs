@@ -21,6 +21,7 @@ pub(super) use self::write::write;
 use super::contents::{Layout, Parts};
 use super::read::{Source, warn_of_rounding};
 use super::{Contents, Error, Result};
+use crate::Order;
 
 /// Also the longest line. Tests and the fuzzer cross many block boundaries with small files.
 const BLOCK_BYTES: usize = if cfg!(any(test, fuzzing)) { 512 } else { 4 << 20 };
@@ -46,7 +47,8 @@ pub(super) fn read(source: Source) -> Result<Contents> {
     }
 
     let Entries { rows, columns, parts } = symmetry::expand(&header, entries)?;
-    let layout = if header.coordinate { Layout::Coordinate { rows, columns } } else { Layout::ColumnMajor };
+    let layout =
+        if header.coordinate { Layout::Coordinate { rows, columns } } else { Layout::Dense(Order::ColumnMajor) };
     let shape = if header.vector { vec![header.rows] } else { vec![header.rows, header.columns] };
     Ok(Contents::new(shape, layout, header.field == Field::Complex, Parts::Double(parts)))
 }

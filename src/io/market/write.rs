@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::Order;
 use crate::io::contents::Layout;
 use crate::io::{Contents, Error, Result};
 
@@ -29,8 +30,8 @@ fn write_matrix(file: &mut dyn Write, contents: &Contents, (height, width): (usi
         let mut text = Vec::new();
         for line in lines {
             let position = match &contents.layout {
-                Layout::RowMajor => line % height * width + line / height,
-                Layout::ColumnMajor => line,
+                Layout::Dense(Order::RowMajor) => line % height * width + line / height,
+                Layout::Dense(Order::ColumnMajor) => line,
                 Layout::Coordinate { rows, columns } => {
                     write!(text, "{} {} ", u64::from(rows[line]) + 1, u64::from(columns[line]) + 1)?;
                     line

@@ -21,7 +21,7 @@ pub(crate) struct Convert {
 
 impl Convert {
     pub(super) fn run(self) -> Result<()> {
-        let contents = self.reader.read(&self.input)?;
+        let contents = self.reader.read(&self.input)?.contents;
         let _spinner = console::progress(format!("writing {}", self.output.display()), None);
         Ok(givens::io::write(&self.output, &contents)?)
     }

@@ -1,0 +1,75 @@
+//! The options that choose a device, and how one is described.
+
+use givens::{BackendKind, Device, DeviceInfo};
+use serde_json::{Value, json};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Device")]
+pub(crate) struct DeviceOptions {
+    /// The GPU API; auto follows GIVENS_BACKEND, or else takes CUDA on NVIDIA hardware and wgpu on any other
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
+
+    /// Part of a name, or an index from `givens devices` [default: GIVENS_DEVICE, or else the best]
+    #[arg(long, value_name = "NAME_OR_INDEX")]
+    device: Option<String>,
+
+    /// Use only what WebGPU promises of every GPU: no f64, no subgroups and 128 MiB a matrix
+    #[arg(long)]
+    webgpu_limits: bool,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Backend {
+    #[default]
+    Auto,
+    Wgpu,
+    Cuda,
+}
+
+impl DeviceOptions {
+    pub(crate) fn open(&self) -> givens::Result<Device> {
+        let builder = Device::builder().webgpu_limits(self.webgpu_limits);
+        let builder = match self.backend {
+            Backend::Auto => builder,
+            Backend::Wgpu => builder.backend(BackendKind::Wgpu),
+            Backend::Cuda => builder.backend(BackendKind::Cuda),
+        };
+        match self.device.as_deref().map(|name| (name, name.parse())) {
+            None => builder,
+            Some((_, Ok(index))) => builder.index(index),
+            Some((name, Err(_))) => builder.name(name),
+        }
+        .build()
+    }
+}
+
+pub(crate) fn to_json(info: &DeviceInfo) -> Value {
+    json!({
+        "name": info.name(),
+        "backend": info.backend().to_string(),
+        "api": info.api(),
+        "driver": info.driver(),
+        "kind": info.kind().to_string(),
+        "f64": info.supports_f64(),
+        "subgroup_size": info.subgroup_size(),
+        "workgroup_bytes": info.workgroup_bytes(),
+        "max_matrix_bytes": info.max_matrix_bytes(),
+        "max_batch_bytes": info.max_batch_bytes(),
+    })
+}
+
+/// The device's name, and under it its driver and limits.
+pub(crate) fn describe(info: &DeviceInfo) -> String {
+    use indicatif::BinaryBytes;
+    format!(
+        "{info}\n   backend {}, driver {}\n   f64: {}; subgroups: {}; workgroup memory: {}; one matrix: {}; one batch: {}",
+        info.backend(),
+        info.driver(),
+        if info.supports_f64() { "yes" } else { "no" },
+        info.subgroup_size().map_or("no".into(), |size| size.to_string()),
+        BinaryBytes(info.workgroup_bytes() as u64),
+        BinaryBytes(info.max_matrix_bytes()),
+        BinaryBytes(info.max_batch_bytes()),
+    )
+}

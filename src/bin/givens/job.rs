@@ -1,0 +1,254 @@
+//! What all computing commands share: read, pick the device and the scalar type, compute, write, report.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use givens::io::{Contents, Dense};
+use givens::sparse::Coo;
+use givens::{Array, ArrayRef, Complex, Device, Order};
+use serde_json::{Map, Value, json};
+
+use crate::device::{self, DeviceOptions};
+use crate::input::{Input, Reader};
+use crate::number::{Number, first_non_finite};
+use crate::summary::{Summary, show_shape};
+use crate::{Result, console, results};
+
+#[derive(clap::Args)]
+pub(crate) struct JobOptions {
+    /// Write the results as .npy files into this folder, which is created, and print no summary
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+
+    /// Print the summary as JSON, with the device and the times
+    #[arg(long)]
+    json: bool,
+
+    /// [default: that of the widest input, where Matrix Market and integers count as double; single on a device
+    /// without f64]
+    #[arg(long, value_enum)]
+    precision: Option<Precision>,
+
+    #[command(flatten)]
+    reader: Reader,
+
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Precision {
+    Single,
+    Double,
+}
+
+/// A command that computes on the device from this many files.
+pub(crate) trait Routine<const INPUTS: usize> {
+    /// Every result that it can write.
+    const RESULTS: &[&str];
+
+    fn compute<T: Number>(&self, job: &mut Job, inputs: [Input; INPUTS]) -> Result<()>;
+}
+
+impl JobOptions {
+    pub(crate) fn run<const INPUTS: usize, R: Routine<INPUTS>>(
+        &self,
+        routine: &R,
+        paths: [&Path; INPUTS],
+    ) -> Result<()> {
+        let (mut job, inputs) = self.start(&paths)?;
+        let complex = inputs.iter().any(|input| input.contents.is_complex());
+        let precision = self.precision(&job.device, &inputs)?;
+        let Ok(inputs) = inputs.try_into() else { unreachable!("there is one input for each path") };
+        let computed = match (precision, complex) {
+            (Precision::Single, false) => job.compute::<f32, _>(routine, inputs),
+            (Precision::Double, false) => job.compute::<f64, _>(routine, inputs),
+            (Precision::Single, true) => job.compute::<Complex<f32>, _>(routine, inputs),
+            (Precision::Double, true) => job.compute::<Complex<f64>, _>(routine, inputs),
+        };
+        computed.map_err(|failure| job.explain(failure, &paths))?;
+        self.finish(job, R::RESULTS)
+    }
+
+    /// Opens the device while the files are read.
+    fn start(&self, paths: &[&Path]) -> Result<(Job, Vec<Input>)> {
+        self.output.as_deref().map_or(Ok(()), results::check_folder)?;
+        let start = Instant::now();
+        let ((inputs, read), opening) = std::thread::scope(|scope| {
+            let opening = scope.spawn(|| (self.device.open(), start.elapsed()));
+            let inputs: Result<Vec<_>> = paths.iter().map(|path| self.reader.read(path)).collect();
+            ((inputs, start.elapsed()), opening.join())
+        });
+        let (device, opened) = opening.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let inputs = inputs?;
+        let mut summary = Summary::default();
+        let described =
+            inputs.iter().map(|input| format!("{} ({})", input.path.display(), show_shape(input.contents.shape())));
+        let listed =
+            inputs.iter().map(|input| json!({ "path": input.path.to_string_lossy(), "shape": input.contents.shape() }));
+        summary.add("input", described.collect::<Vec<_>>().join(", "), listed.collect::<Value>());
+        let job = Job {
+            device: device?,
+            summary: (self.json || self.output.is_none()).then_some(summary),
+            results: Vec::new(),
+            non_finite: None,
+            seconds: vec![("open", opened.as_secs_f64()), ("read", read.as_secs_f64())],
+            start,
+        };
+        Ok((job, inputs))
+    }
+
+    fn precision(&self, device: &Device, inputs: &[Input]) -> Result<Precision> {
+        let info = device.info();
+        match self.precision {
+            Some(Precision::Double) if !info.supports_f64() => {
+                Err(format!("{info} has no f64: use --precision single").into())
+            }
+            Some(precision) => Ok(precision),
+            None if inputs.iter().all(|input| !input.contents.is_double()) => Ok(Precision::Single),
+            None if info.supports_f64() => Ok(Precision::Double),
+            None => {
+                console::note(format_args!("{info} has no f64, so this runs in single precision"));
+                Ok(Precision::Single)
+            }
+        }
+    }
+
+    fn finish(&self, mut job: Job, related: &[&str]) -> Result<()> {
+        if let Some(folder) = &self.output {
+            let results = std::mem::take(&mut job.results);
+            job.timed("write", |_| results::write(folder, &results, related))?;
+        }
+        let Some(mut summary) = job.summary else { return Ok(()) };
+        summary.add("device", job.device.info().to_string(), device::to_json(job.device.info()));
+        job.seconds.push(("total", job.start.elapsed().as_secs_f64()));
+        let text: Vec<_> = job.seconds.iter().map(|(phase, seconds)| format!("{phase} {seconds:.3}")).collect();
+        let json: Map<_, _> = job.seconds.iter().map(|&(phase, seconds)| (phase.into(), seconds.into())).collect();
+        summary.add("seconds", text.join(", "), json);
+        console::print(summary.render(self.json))
+    }
+}
+
+/// One run of a routine.
+pub(crate) struct Job {
+    device: Device,
+    /// `None` if none is printed.
+    pub(crate) summary: Option<Summary>,
+    results: Vec<(&'static str, Contents)>,
+    /// A message that says where the inputs first hold NaN or infinity.
+    non_finite: Option<String>,
+    seconds: Vec<(&'static str, f64)>,
+    start: Instant,
+}
+
+impl Job {
+    fn compute<T: Number, const INPUTS: usize>(
+        &mut self,
+        routine: &impl Routine<INPUTS>,
+        inputs: [Input; INPUTS],
+    ) -> Result<()> {
+        self.summary.iter_mut().for_each(|summary| summary.add_plain("scalar", T::NAME));
+        routine.compute::<T>(self, inputs)
+    }
+
+    /// The library knows nothing of files, so its errors get their names here.
+    fn explain(&self, failure: crate::Failure, paths: &[&Path]) -> crate::Failure {
+        match (failure.downcast_ref(), &self.non_finite) {
+            (Some(givens::Error::NotFinite { .. }), Some(message)) => message.clone().into(),
+            (Some(error), _) => {
+                let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+                format!("{}: {error}", names.join(" and ")).into()
+            }
+            (None, _) => failure,
+        }
+    }
+
+    /// Runs `work` to its end on the device, and adds the time to a phase.
+    pub(crate) fn timed<R>(&mut self, phase: &'static str, work: impl FnOnce(&Device) -> Result<R>) -> Result<R> {
+        let (start, _spinner) = (Instant::now(), console::progress(phase.into(), None));
+        let result = work(&self.device)?;
+        self.device.wait()?;
+        let elapsed = start.elapsed().as_secs_f64();
+        match self.seconds.iter_mut().find(|timed| timed.0 == phase) {
+            Some((_, seconds)) => *seconds += elapsed,
+            None => self.seconds.push((phase, elapsed)),
+        }
+        Ok(result)
+    }
+
+    /// The entries of an input whose number of axes is in `axes`; a batch is made row-major.
+    pub(crate) fn dense<T: Number>(&mut self, input: Input, axes: &[usize], expected: &str) -> Result<Dense<T>> {
+        let (name, shape) = (input.path.display(), input.contents.shape().to_vec());
+        if !axes.contains(&shape.len()) {
+            return Err(format!("{name}: expected {expected}, found {}", show_shape(&shape)).into());
+        }
+        // Before a sparse file is filled out with zeros that the device could not hold.
+        let bytes = shape.iter().fold(size_of::<T>() as u64, |bytes, &length| bytes.saturating_mul(length as u64));
+        let limit = self.device.info().max_matrix_bytes();
+        if input.contents.is_sparse() && bytes > limit {
+            return Err(format!(
+                "{name}: the matrix is too large: dense it needs {bytes} bytes, and the device's limit is {limit}"
+            )
+            .into());
+        }
+        let mut dense = input.contents.into_dense::<T>()?;
+        if shape.len() == 3 {
+            dense = Dense::new(&shape, Order::RowMajor, dense.into_vec(Order::RowMajor))?;
+        }
+        if let Some(position) = first_non_finite(dense.values()) {
+            self.found_non_finite(&input.path, &index_at(position, &shape, dense.order()));
+        }
+        Ok(dense)
+    }
+
+    pub(crate) fn sparse<T: Number>(&mut self, input: Input) -> Result<Coo<T>> {
+        let coo = input.contents.into_coo::<T>()?;
+        if let Some(at) = first_non_finite(coo.values()) {
+            self.found_non_finite(&input.path, &[coo.row_indices()[at] as usize, coo.column_indices()[at] as usize]);
+        }
+        Ok(coo)
+    }
+
+    fn found_non_finite(&mut self, path: &Path, index: &[usize]) {
+        let message =
+            || format!("{}: the input holds NaN or infinity, first at {index:?}, counting from 0", path.display());
+        self.non_finite.get_or_insert_with(message);
+    }
+
+    /// For routines that would only carry NaN along.
+    pub(crate) fn require_finite(&self) -> Result<()> {
+        self.non_finite.clone().map_or(Ok(()), |message| Err(message.into()))
+    }
+
+    pub(crate) fn upload<T: Number, const AXES: usize>(&mut self, dense: &Dense<T>) -> Result<Array<T, AXES>> {
+        self.timed("upload", |device| Ok(dense.upload(device)?))
+    }
+
+    /// The array's entries, row by row, under a shape of as many.
+    pub(crate) fn download<T: Number, const AXES: usize>(
+        &mut self,
+        array: &ArrayRef<T, AXES>,
+        shape: &[usize],
+    ) -> Result<Dense<T>> {
+        self.timed("download", |_| {
+            Ok(Dense::new(shape, Order::RowMajor, Dense::download(array)?.into_vec(Order::RowMajor))?)
+        })
+    }
+
+    /// Keeps a result, to be written as NAME.npy once the whole job has succeeded.
+    pub(crate) fn keep<T: Number>(&mut self, name: &'static str, result: Dense<T>) {
+        if self.non_finite.is_none() && first_non_finite(result.values()).is_some() {
+            console::note(format_args!("{name} is past the range of {}, and holds NaN or infinity", T::NAME));
+        }
+        self.results.push((name, result.into()));
+    }
+}
+
+fn index_at(mut position: usize, shape: &[usize], order: Order) -> Vec<usize> {
+    let mut index = vec![0; shape.len()];
+    for step in 0..shape.len() {
+        let axis = if order == Order::RowMajor { shape.len() - 1 - step } else { step };
+        (position, index[axis]) = (position / shape[axis], position % shape[axis]);
+    }
+    index
+}

@@ -1,0 +1,22 @@
+//! The four scalar types, as the command needs them on the host.
+
+use givens::{Complex, Scalar};
+
+pub(crate) type Wide = Complex<f64>;
+
+pub(crate) trait Number: Scalar {
+    const IS_COMPLEX: bool = size_of::<Self>() > size_of::<Self::Real>();
+    const IS_DOUBLE: bool = size_of::<Self::Real>() == size_of::<f64>();
+    const NAME: &str = [["f32", "f64"], ["complex f32", "complex f64"]][Self::IS_COMPLEX as usize][Self::IS_DOUBLE as usize];
+
+    fn to_wide(&self) -> Wide {
+        let parts: &[Self::Real] = bytemuck::cast_slice(std::slice::from_ref(self));
+        Wide::new(parts[0].into(), parts.get(1).map_or(0.0, |&part| part.into()))
+    }
+}
+
+impl<T: Scalar> Number for T {}
+
+pub(crate) fn first_non_finite<T: Number>(values: &[T]) -> Option<usize> {
+    values.iter().position(|value| !value.to_wide().is_finite())
+}
