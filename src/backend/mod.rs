@@ -2,6 +2,8 @@
 //!
 //! A backend is one queue: writes, launches and reads take effect in the order of the calls.
 
+#[cfg(feature = "cuda")]
+pub(crate) mod cuda;
 mod info;
 pub(crate) mod wgpu;
 

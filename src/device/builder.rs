@@ -147,6 +147,15 @@ fn candidates(kind: BackendKind) -> Result<Vec<Candidate>> {
                 open: Box::new(move |info| Device::from_backend(Box::new(backend::wgpu::open(&adapter, info)?))),
             })
             .collect()),
+        #[cfg(feature = "cuda")]
+        BackendKind::Cuda => Ok(backend::cuda::devices()?
+            .into_iter()
+            .map(|(ordinal, info)| Candidate {
+                info,
+                open: Box::new(move |_| Device::from_backend(Box::new(backend::cuda::open(ordinal)?))),
+            })
+            .collect()),
+        #[cfg(not(feature = "cuda"))]
         BackendKind::Cuda => Err(Error::NoDevice { reason: "givens was built without its `cuda` feature".into() }),
     }
 }

@@ -10,7 +10,7 @@ use cudarc::driver::sys::{self, CUjit_option};
 
 use super::discovery::driver;
 use super::driver::{Raw, Stream, call, check};
-use super::ptx::{self, Arguments, Target};
+use super::ptx::{self, Arguments, Ptx, Target};
 use super::{address_of, debug_variable};
 use crate::backend::{KernelModule, Launch};
 use crate::{Error, Result};
@@ -34,12 +34,7 @@ impl Kernel {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let ptx = ptx::write(kernel, target)?;
-        if let Some(folder) = debug_variable("GIVENS_DUMP_PTX") {
-            let path = Path::new(&folder).join(format!("{}_{id}.ptx", ptx.name));
-            std::fs::create_dir_all(&folder)
-                .and_then(|()| std::fs::write(path, &ptx.text))
-                .map_err(|error| Error::invalid("GIVENS_DUMP_PTX", error.to_string()))?;
-        }
+        dump(&ptx, id)?;
         let c_string = |text: String| CString::new(text).map_err(|error| Error::kernel(kernel.name, error));
         let (text, name) = (c_string(ptx.text)?, c_string(ptx.name)?);
         let _current = stream.context.enter()?;
@@ -71,6 +66,14 @@ impl Drop for Kernel {
         // SAFETY: this is the only owner, and its launches have ended.
         self.stream.context.release(|| unsafe { sys::cuModuleUnload(self.module.0) });
     }
+}
+
+/// Writes the text to the folder that `GIVENS_DUMP_PTX` names, if it does.
+pub(super) fn dump(ptx: &Ptx, variant: u64) -> Result<()> {
+    let Some(folder) = debug_variable("GIVENS_DUMP_PTX") else { return Ok(()) };
+    std::fs::create_dir_all(&folder)
+        .and_then(|()| std::fs::write(Path::new(&folder).join(format!("{}_{variant}.ptx", ptx.name)), &ptx.text))
+        .map_err(|error| Error::invalid("GIVENS_DUMP_PTX", error.to_string()))
 }
 
 fn blame(kernel: &str, error: Error) -> Error {
@@ -143,7 +146,14 @@ impl<'a> LaunchList<'a> {
         let mut arguments = self.bytes[arguments_start..].as_ptr().cast_mut().cast();
         let stream = stream.raw.0;
         let launched = if let Some(launch_early) = LAUNCH_KERNEL_EX.filter(|_| kernel.waits_for_previous) {
-            let config = LaunchConfig { groups, threads, shared_bytes, stream, attributes: &MAY_START_EARLY, attribute_count: 1 };
+            let config = LaunchConfig {
+                groups,
+                threads,
+                shared_bytes,
+                stream,
+                attributes: &MAY_START_EARLY,
+                attribute_count: 1,
+            };
             // SAFETY: as below; the driver only reads the configuration.
             check("cuLaunchKernelEx", unsafe { launch_early(&config, function, &mut arguments, null_mut()) })
         } else {
@@ -177,11 +187,11 @@ struct LaunchAttribute {
 /// `CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION`, switched on.
 static MAY_START_EARLY: LaunchAttribute = LaunchAttribute { id: 6, value: [1, 0, 0, 0, 0, 0, 0, 0] };
 
-type LaunchKernelEx = unsafe extern "C" fn(&LaunchConfig, sys::CUfunction, *mut *mut c_void, *mut *mut c_void) -> sys::CUresult;
+type LaunchKernelEx =
+    unsafe extern "C" fn(&LaunchConfig, sys::CUfunction, *mut *mut c_void, *mut *mut c_void) -> sys::CUresult;
 
 /// Present from CUDA 12.3 on, the first version whose graphs keep early starts.
 static LAUNCH_KERNEL_EX: LazyLock<Option<LaunchKernelEx>> = LazyLock::new(|| {
-    if debug_variable("GIVENS_NO_PDL").is_some() { return None; }
     let driver = driver().ok().filter(|driver| driver.version >= 12_030)?;
     // SAFETY: this is the function's signature, and the library is never unloaded.
     unsafe { driver.library.get("cuLaunchKernelEx") }.ok().map(|symbol| *symbol)

@@ -6,6 +6,8 @@ mod graphs;
 mod kernel;
 mod profile;
 mod ptx;
+#[cfg(test)]
+mod tests;
 mod transfer;
 
 use std::sync::Arc;

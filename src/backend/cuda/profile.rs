@@ -68,7 +68,9 @@ impl Drop for Profile {
         eprintln!("kernel                          variant  launches    total ms     mean µs  registers  local bytes");
         for (id, Row { name, registers, local_bytes, launches, milliseconds }) in rows {
             let mean = 1e3 * milliseconds / *launches as f64;
-            eprintln!("{name:<32}{id:>7}{launches:>10}{milliseconds:>12.3}{mean:>12.2}{registers:>11}{local_bytes:>13}");
+            eprintln!(
+                "{name:<32}{id:>7}{launches:>10}{milliseconds:>12.3}{mean:>12.2}{registers:>11}{local_bytes:>13}"
+            );
         }
     }
 }

@@ -72,7 +72,9 @@ impl Staging {
         let share = share_of(into.len());
         // One thread waits for the kernels, instead of all of them.
         self.stream.wait()?;
-        into.par_chunks_mut(share).enumerate().try_for_each(|(index, part)| self.download_part(from + (index * share) as u64, part))
+        into.par_chunks_mut(share)
+            .enumerate()
+            .try_for_each(|(index, part)| self.download_part(from + (index * share) as u64, part))
     }
 
     fn download_part(&self, from: CUdeviceptr, into: &mut [u8]) -> Result<()> {

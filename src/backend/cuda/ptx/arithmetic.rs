@@ -87,6 +87,14 @@ impl Code {
             (Op::Multiply, _) => self.compute(ty, format_args!("mul.lo.{ty}"), &[a, b]),
             (Op::Divide, Some(divisor)) => self.binary(Op::ShiftRight, a, Operand::u32(divisor.ilog2())),
             (Op::Modulo, Some(divisor)) => self.binary(Op::And, a, Operand::from_bits(ty, divisor - 1)),
+            (Op::Divide | Op::Modulo, None) if ty == Type::U32 && b.bits() > Some(0) => {
+                let quotient = self.divide_by_constant(a, b.bits().unwrap_or(1));
+                if op == Op::Divide {
+                    return quotient;
+                }
+                let taken = self.binary(Op::Multiply, quotient, b);
+                self.binary(Op::Subtract, a, taken)
+            }
             (Op::Divide | Op::Modulo, _) => {
                 let divisor = self.safe_divisor(a, b);
                 self.compute(ty, format_args!("{}.{ty}", if op == Op::Divide { "div" } else { "rem" }), &[a, divisor])
@@ -104,6 +112,17 @@ impl Code {
             (Op::InclusiveOr | Op::LogicalOr, _) => self.compute(ty, format_args!("or.{untyped}"), &[a, b]),
             _ => self.compute(ty, format_args!("xor.{untyped}"), &[a, b]),
         }
+    }
+
+    /// Multiplies by a 33-bit reciprocal (Granlund and Montgomery), which the assembler does not do by itself.
+    fn divide_by_constant(&mut self, x: Operand, divisor: u64) -> Operand {
+        let shift = divisor.ilog2();
+        let reciprocal = (((2 << shift) - divisor) << 32) / divisor + 1;
+        let high = self.compute(Type::U32, "mul.hi.u32", &[x, Operand::u32(reciprocal as u32)]);
+        let rest = self.binary(Op::Subtract, x, high);
+        let half_rest = self.binary(Op::ShiftRight, rest, Operand::u32(1));
+        let half_sum = self.binary(Op::Add, high, half_rest);
+        self.binary(Op::ShiftRight, half_sum, Operand::u32(shift))
     }
 
     /// WGSL divides by 1 where the divisor is 0 or the quotient would overflow.
@@ -179,14 +198,6 @@ impl Code {
         let (low, high, joined) = (self.in_register(low), self.in_register(high), self.register(ty));
         emit!(self, "mov.b64 {joined}, {{{low}, {high}}}");
         joined.derived_from(words)
-    }
-
-    pub(super) fn bitcast(&mut self, scalars: &[Operand], to: Type) -> Vec<Operand> {
-        if scalars[0].ty.bytes() == to.bytes() {
-            return scalars.iter().map(|x| x.retyped(to)).collect();
-        }
-        let words: Vec<_> = scalars.iter().flat_map(|&x| self.words(x)).collect();
-        words.chunks(to.bytes() as usize / 4).map(|words| self.join_words(to, words)).collect()
     }
 }
 

@@ -1,6 +1,9 @@
 //! The entry point: its declaration, arguments, global variables and built-in values.
 
-use naga::{AddressSpace, BinaryOperator as Op, Binding, BuiltIn, GlobalVariable, Handle, MemoryDecorations, StorageAccess, TypeInner};
+use naga::{
+    AddressSpace, BinaryOperator as Op, Binding, BuiltIn, GlobalVariable, Handle, MemoryDecorations, StorageAccess,
+    TypeInner,
+};
 
 use super::code::{Operand, Spread, Type, emit};
 use super::memory::{Address, Caching, Pointer, Space, WIDEST_ACCESS};
@@ -51,9 +54,9 @@ impl Writer<'_> {
             return unsupported("a workgroup size set by an override");
         }
         if self.target >= Target::Sm90 {
-            // The launch may have started early. The next one may too, and waits here in its turn.
+            // The launch may start before the writes of the last one are flushed. Letting it start earlier still, with
+            // `launch_dependents`, gains nothing more and halves the rate at which workgroups start.
             emit!(self.code, "griddepcontrol.wait");
-            emit!(self.code, "griddepcontrol.launch_dependents");
         }
         let dynamic_shared_bytes = self.declare_globals()?;
         for argument in &entry.function.arguments {
@@ -85,7 +88,8 @@ impl Writer<'_> {
     }
 
     fn resident_groups(&self) -> Result<Option<u64>> {
-        let named = self.module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(RESIDENT_GROUPS));
+        let named =
+            self.module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(RESIDENT_GROUPS));
         let Some((_, constant)) = named else { return Ok(None) };
         Ok(self.constant(&self.module.global_expressions, constant.init)?[0].bits().filter(|&groups| groups > 0))
     }
@@ -94,7 +98,9 @@ impl Writer<'_> {
     fn declare_globals(&mut self) -> Result<u32> {
         let (module, info) = (self.module, self.frame.info);
         let used = || module.global_variables.iter().filter(|&(handle, _)| !info[handle].is_empty());
-        let bytes_of = |global: &GlobalVariable| module.types[global.ty].inner.size(module.to_ctx()).next_multiple_of(WIDEST_ACCESS);
+        let bytes_of = |global: &GlobalVariable| {
+            module.types[global.ty].inner.size(module.to_ctx()).next_multiple_of(WIDEST_ACCESS)
+        };
         let shared = used().filter(|(_, global)| global.space == AddressSpace::WorkGroup);
         // Separate arrays tell the assembler which accesses cannot overlap.
         let is_static = shared.map(|(_, global)| bytes_of(global)).sum::<u32>() <= MAX_STATIC_SHARED_BYTES;
@@ -125,7 +131,8 @@ impl Writer<'_> {
         match (global.space, &global.binding) {
             (AddressSpace::Private, _) => {
                 let site = self.site(global);
-                let initial = global.init.map(|init| self.constant(&self.module.global_expressions, init)).transpose()?;
+                let initial =
+                    global.init.map(|init| self.constant(&self.module.global_expressions, init)).transpose()?;
                 self.declare_variable(site, global.ty, initial)
             }
             (AddressSpace::Immediate | AddressSpace::Uniform, _) if global.name.as_deref() == Some("params") => {
@@ -156,7 +163,9 @@ impl Writer<'_> {
             BuiltIn::NumWorkGroups => self.grid_register("%nctaid").into(),
             BuiltIn::GlobalInvocationId => {
                 let (group, local) = (self.grid_register("%ctaid"), self.local_id(size));
-                (0..3).map(|axis| self.scaled_sum(group[axis], size[axis], local[axis]).with_spread(local[axis].spread)).collect()
+                (0..3)
+                    .map(|axis| self.scaled_sum(group[axis], size[axis], local[axis]).with_spread(local[axis].spread))
+                    .collect()
             }
             BuiltIn::SubgroupSize => vec![Operand::u32(LANES)],
             BuiltIn::NumSubgroups => vec![Operand::u32(threads.div_ceil(LANES))],
@@ -177,7 +186,11 @@ impl Writer<'_> {
     }
 
     fn local_id(&mut self, size: [u32; 3]) -> [Operand; 3] {
-        let spreads = if size[0].is_multiple_of(LANES) { [Spread::Lane, Spread::Uniform, Spread::Uniform] } else { [Spread::Varying; 3] };
+        let spreads = if size[0].is_multiple_of(LANES) {
+            [Spread::Lane, Spread::Uniform, Spread::Uniform]
+        } else {
+            [Spread::Varying; 3]
+        };
         std::array::from_fn(|axis| match size[axis] {
             1 => Operand::u32(0),
             _ => self.code.named(Type::U32, ["%tid.x", "%tid.y", "%tid.z"][axis], spreads[axis]),

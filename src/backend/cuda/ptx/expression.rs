@@ -58,7 +58,9 @@ impl<'a> Writer<'a> {
     pub(super) fn constant(&self, arena: &Arena<Expression>, expression: Handle<Expression>) -> Result<Scalars> {
         match arena[expression] {
             Expression::Literal(literal) => Ok([literal_operand(literal)?].into()),
-            Expression::Constant(constant) => self.constant(&self.module.global_expressions, self.module.constants[constant].init),
+            Expression::Constant(constant) => {
+                self.constant(&self.module.global_expressions, self.module.constants[constant].init)
+            }
             Expression::ZeroValue(ty) => layout::zero(self.module, &self.module.types[ty].inner),
             Expression::Splat { size, value } => Ok(self.constant(arena, value)?.repeat(size as usize).into()),
             Expression::Compose { ref components, .. } => {
@@ -101,12 +103,15 @@ impl<'a> Writer<'a> {
             }
             Expression::Select { condition, accept, reject } => {
                 let (conditions, accept, reject) = (self.data(condition)?, self.data(accept)?, self.data(reject)?);
-                (0..accept.len()).map(|i| self.code.select(conditions[i % conditions.len()], accept[i], reject[i])).collect()
+                (0..accept.len())
+                    .map(|i| self.code.select(conditions[i % conditions.len()], accept[i], reject[i]))
+                    .collect()
             }
             Expression::Relational { fun: fun @ (RelationalFunction::All | RelationalFunction::Any), argument } => {
                 let all = fun == RelationalFunction::All;
                 let op = if all { Op::And } else { Op::InclusiveOr };
-                [self.data(argument)?.iter().fold(Operand::bool(all), |so_far, &x| self.code.binary(op, so_far, x))].into()
+                [self.data(argument)?.iter().fold(Operand::bool(all), |so_far, &x| self.code.binary(op, so_far, x))]
+                    .into()
             }
             Expression::Math { fun, arg, arg1, arg2, arg3 } => {
                 let arguments = [Some(arg), arg1, arg2, arg3].into_iter().flatten().map(|argument| self.data(argument));
@@ -119,7 +124,10 @@ impl<'a> Writer<'a> {
             }
             Expression::Bitcast { expr, ty } => {
                 let (scalars, leaves) = (self.data(expr)?, layout::leaves(self.module, &self.module.types[ty].inner)?);
-                self.code.bitcast(&scalars, leaves[0].ty).into()
+                if scalars.len() != leaves.len() {
+                    return unsupported("a bitcast that changes the width of its scalars");
+                }
+                scalars.iter().map(|x| x.retyped(leaves[0].ty)).collect()
             }
             Expression::ArrayLength(array) => [self.array_length(array)?].into(),
             _ => return unsupported(format!("the expression {}", variant_name(expression))),

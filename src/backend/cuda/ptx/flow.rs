@@ -107,7 +107,12 @@ impl Flow {
 
 impl Writer<'_> {
     /// Writes `body`, which is given the region's depth.
-    pub(super) fn region(&mut self, kind: Kind, site: Site, body: impl FnOnce(&mut Self, usize) -> Result<()>) -> Result<()> {
+    pub(super) fn region(
+        &mut self,
+        kind: Kind,
+        site: Site,
+        body: impl FnOnce(&mut Self, usize) -> Result<()>,
+    ) -> Result<()> {
         let is_split = self.facts.holds(site, Fact::Split);
         let is_tracked = is_split && self.facts.holds(site, Fact::Collective);
         self.flow.thinned |= kind == Kind::Loop && self.facts.holds(site, Fact::Thins);
@@ -205,7 +210,12 @@ impl Writer<'_> {
     }
 
     /// Writes `side(true)` for where the condition holds and `side(false)` for where it does not.
-    pub(super) fn branch(&mut self, site: Site, condition: Operand, side: &dyn Fn(&mut Self, bool) -> Result<()>) -> Result<()> {
+    pub(super) fn branch(
+        &mut self,
+        site: Site,
+        condition: Operand,
+        side: &dyn Fn(&mut Self, bool) -> Result<()>,
+    ) -> Result<()> {
         if let Some(constant) = condition.bits() {
             return side(self, constant != 0);
         }

@@ -106,9 +106,9 @@ fn collect_leaves(module: &Module, ty: &TypeInner, offset: u32, leaves: &mut Vec
         TypeInner::Array { base, size: ArraySize::Constant(length), stride } => {
             repeat(&module.types[base].inner, length.get(), stride)
         }
-        TypeInner::Struct { ref members, .. } => members
-            .iter()
-            .try_for_each(|member| collect_leaves(module, &module.types[member.ty].inner, offset + member.offset, leaves)),
+        TypeInner::Struct { ref members, .. } => members.iter().try_for_each(|member| {
+            collect_leaves(module, &module.types[member.ty].inner, offset + member.offset, leaves)
+        }),
         _ => unsupported(format!("values of the type {}", variant_name(ty))),
     }
 }

@@ -37,7 +37,7 @@ impl Code {
         let number = |value| Operand::number(ty, value);
         Ok(match function {
             Math::Abs => match x.integer() {
-                Some(value) => Operand::from_bits(ty, value.abs() as u64),
+                Some(value) => Operand::from_bits(ty, value.unsigned_abs() as u64),
                 None if ty.is_float() || ty.is_signed() => self.compute(ty, format_args!("abs.{ty}"), &[x]),
                 None => x,
             },
@@ -113,7 +113,8 @@ impl Code {
             exponent = self.binary(Op::Subtract, exponent, step);
             let biased = self.binary(Op::Add, step, integer(bias));
             let top = self.binary(Op::ShiftLeft, biased, Operand::u32(fraction_bits_in_top_word));
-            let factor = if x.ty == Type::F32 { top.retyped(x.ty) } else { self.join_words(x.ty, &[Operand::u32(0), top]) };
+            let factor =
+                if x.ty == Type::F32 { top.retyped(x.ty) } else { self.join_words(x.ty, &[Operand::u32(0), top]) };
             x = self.float("mul.rn", &[x, factor]);
         }
         x

@@ -14,13 +14,19 @@ pub(super) const WIDEST_ACCESS: u32 = 16;
 #[derive(Clone, Copy)]
 pub(super) enum Pointer {
     /// The scalars of a variable in registers, from `first` on.
-    Registers { variable: usize, first: usize },
+    Registers {
+        variable: usize,
+        first: usize,
+    },
     Memory(Address),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Space {
-    Storage { binding: u32, caching: Caching },
+    Storage {
+        binding: u32,
+        caching: Caching,
+    },
     Shared,
     Local,
     /// The kernel's arguments, at a constant offset.
@@ -119,12 +125,17 @@ impl Writer<'_> {
                 if constant.is_none() {
                     self.move_to_memory(variable);
                 }
-                Pointer::Registers { variable, first: first + part.first + constant.unwrap_or(0) as usize * part.scalars }
+                Pointer::Registers {
+                    variable,
+                    first: first + part.first + constant.unwrap_or(0) as usize * part.scalars,
+                }
             }
             Pointer::Memory(address) => {
                 let address = address.plus(part.offset);
                 match constant.map(|index| index * u64::from(part.stride)) {
-                    Some(bytes) if bytes + u64::from(address.offset) < 1 << 30 => Pointer::Memory(address.plus(bytes as u32)),
+                    Some(bytes) if bytes + u64::from(address.offset) < 1 << 30 => {
+                        Pointer::Memory(address.plus(bytes as u32))
+                    }
                     _ => Pointer::Memory(self.add_scaled(address, index, part.stride)),
                 }
             }
@@ -163,7 +174,13 @@ impl Writer<'_> {
         while let Some(&Leaf { ty, offset }) = leaves.get(scalars.len()) {
             let length = address.vector_length(&leaves[scalars.len()..]);
             let loaded: Vec<_> = (0..length).map(|_| self.code.register(stored_type(ty)).with_spread(spread)).collect();
-            emit!(self.code, "ld{} {{{}}}, {}", address.modifiers(caching, ty, length), List(&loaded), address.plus(offset));
+            emit!(
+                self.code,
+                "ld{} {{{}}}, {}",
+                address.modifiers(caching, ty, length),
+                List(&loaded),
+                address.plus(offset)
+            );
             scalars.extend(loaded.into_iter().map(|scalar| self.code.convert(scalar, ty)));
         }
         Ok(scalars.into())

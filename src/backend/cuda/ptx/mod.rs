@@ -78,9 +78,9 @@ pub(super) fn write(kernel: &KernelModule, target: Target) -> crate::Result<Ptx>
     let mut facts = Facts::default();
     loop {
         let known = facts.count();
-        let ptx = Writer::new(kernel, target, &mut facts)
-            .kernel()
-            .map_err(|Unsupported(what)| Error::kernel(kernel.name, format!("the PTX writer does not support {what}")))?;
+        let ptx = Writer::new(kernel, target, &mut facts).kernel().map_err(|Unsupported(what)| {
+            Error::kernel(kernel.name, format!("the PTX writer does not support {what}"))
+        })?;
         if facts.count() == known {
             return Ok(ptx);
         }

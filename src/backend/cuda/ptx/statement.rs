@@ -121,7 +121,9 @@ impl<'a> Writer<'a> {
 
     /// A chain of branches. The cases of a group share the body of its last one.
     fn switch(&mut self, selector: Operand, groups: &[&'a [SwitchCase]], default: Option<&'a Block>) -> Result<()> {
-        let Some((&group, later)) = groups.split_first() else { return default.map_or(Ok(()), |body| self.block(body)) };
+        let Some((&group, later)) = groups.split_first() else {
+            return default.map_or(Ok(()), |body| self.block(body));
+        };
         let body = &group[group.len() - 1].body;
         let mut matches = Operand::bool(false);
         for case in group {
@@ -134,11 +136,19 @@ impl<'a> Writer<'a> {
             matches = self.code.binary(Op::InclusiveOr, matches, equal);
         }
         let site = self.site(&group[0]);
-        self.branch(site, matches, &|writer, holds| if holds { writer.block(body) } else { writer.switch(selector, later, default) })
+        self.branch(site, matches, &|writer, holds| {
+            if holds { writer.block(body) } else { writer.switch(selector, later, default) }
+        })
     }
 
     /// Moves a loop's opening test to its end, with a copy in front: the assembler unrolls only loops of that form.
-    fn rotated_loop(&mut self, depth: usize, body: &'a Block, continuing: &'a Block, break_if: Option<Handle<Expression>>) -> Result<()> {
+    fn rotated_loop(
+        &mut self,
+        depth: usize,
+        body: &'a Block,
+        continuing: &'a Block,
+        break_if: Option<Handle<Expression>>,
+    ) -> Result<()> {
         let (test, rest) = body.split_at(opening_test_length(body));
         self.block(test)?;
         if !self.flow.reachable {
@@ -151,7 +161,8 @@ impl<'a> Writer<'a> {
             writer.region(Kind::LoopBody, site, |writer, _| writer.block(rest))?;
             writer.block(continuing)?;
             if let Some(condition) = break_if.filter(|_| writer.flow.reachable) {
-                let (site, condition) = (writer.site(&writer.frame.function.expressions[condition]), writer.scalar(condition)?);
+                let (site, condition) =
+                    (writer.site(&writer.frame.function.expressions[condition]), writer.scalar(condition)?);
                 writer.branch(site, condition, &|writer, holds| {
                     if holds {
                         writer.jump(depth);
@@ -163,7 +174,12 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn call(&mut self, site: Site, function: Handle<Function>, arguments: &[Handle<Expression>]) -> Result<Option<Scalars>> {
+    fn call(
+        &mut self,
+        site: Site,
+        function: Handle<Function>,
+        arguments: &[Handle<Expression>],
+    ) -> Result<Option<Scalars>> {
         let arguments = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<_>>()?;
         let callee = Frame::new(&self.module.functions[function], &self.kernel.info[function], site, arguments);
         let caller = std::mem::replace(&mut self.frame, callee);

@@ -45,12 +45,20 @@ impl Writer<'_> {
         let number = self.code.convert(x, ty);
         let mut words = self.code.words(number);
         for word in &mut words {
-            *word = self.code.compute(Type::U32, format_args!("shfl.sync.{mode}.b32"), &[*word, lane, Operand::u32(bound), mask]);
+            *word = self.code.compute(
+                Type::U32,
+                format_args!("shfl.sync.{mode}.b32"),
+                &[*word, lane, Operand::u32(bound), mask],
+            );
         }
         let number = self.code.join_words(ty, &words);
         let result = self.code.convert(number, x.ty);
         self.code.shuffled_from.insert((result.source, result.ty), x.source);
-        result.with_spread(if shuffle == Shuffle::Index && lane.is_uniform() { Spread::Uniform } else { Spread::Varying })
+        result.with_spread(if shuffle == Shuffle::Index && lane.is_uniform() {
+            Spread::Uniform
+        } else {
+            Spread::Varying
+        })
     }
 
     /// Exactly the lanes that run the current statement.
@@ -124,7 +132,14 @@ impl Writer<'_> {
     }
 
     /// A loop over the bits of `live`.
-    fn lane_by_lane(&mut self, op: SubgroupOperation, extent: CollectiveOperation, x: Operand, live: Operand, result: Operand) {
+    fn lane_by_lane(
+        &mut self,
+        op: SubgroupOperation,
+        extent: CollectiveOperation,
+        x: Operand,
+        live: Operand,
+        result: Operand,
+    ) {
         let (left, own_lane, head) = (self.code.copy(live), self.lane(), self.code.label());
         self.code.assign(result, identity(op, x.ty));
         self.code.place(head);

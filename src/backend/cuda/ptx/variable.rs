@@ -22,7 +22,12 @@ pub(super) struct Variable {
 
 impl Writer<'_> {
     /// A variable that starts as `initial`, or else as zero.
-    pub(super) fn declare_variable(&mut self, site: Site, ty: Handle<naga::Type>, initial: Option<Scalars>) -> Result<Pointer> {
+    pub(super) fn declare_variable(
+        &mut self,
+        site: Site,
+        ty: Handle<naga::Type>,
+        initial: Option<Scalars>,
+    ) -> Result<Pointer> {
         let ty = &self.module.types[ty].inner;
         let initial = initial.map_or_else(|| layout::zero(self.module, ty), Ok)?;
         let pointer = if self.facts.holds(site, Fact::InMemory) {
@@ -56,7 +61,11 @@ impl Writer<'_> {
             return content;
         }
         let varies = self.facts.holds(variable.site, Fact::Varying(leaf));
-        let content = self.code.copy(variable.registers[leaf].with_spread(if varies { Spread::Varying } else { Spread::Uniform }));
+        let content = self.code.copy(variable.registers[leaf].with_spread(if varies {
+            Spread::Varying
+        } else {
+            Spread::Uniform
+        }));
         variable.contents[leaf] = (content, self.flow.scope());
         content
     }
