@@ -12,7 +12,7 @@
     fn from_high_bits(bits: u32) -> Real { return bitcast<f64>(u64(bits) << 32u); }
 
     // `x`, hidden from the optimiser, which then cannot regroup the operations on its two sides.
-    fn opaque(x: Real) -> Real { return bitcast<f64>(bitcast<u64>(x) ^ u64(params.hidden_zero)); }
+    fn opaque(x: Real) -> Real { return bitcast<f64>(bitcast<u64>(x) | u64(params.hidden_zero)); }
 } @else {
     alias Real = f32;
     const EPSILON = 0x1p-23f;
@@ -21,7 +21,7 @@
 
     fn high_bits(x: Real) -> u32 { return bitcast<u32>(x); }
     fn from_high_bits(bits: u32) -> Real { return bitcast<f32>(bits); }
-    fn opaque(x: Real) -> Real { return bitcast<f32>(bitcast<u32>(x) ^ params.hidden_zero); }
+    fn opaque(x: Real) -> Real { return bitcast<f32>(bitcast<u32>(x) | params.hidden_zero); }
 }
 
 // Magnitude bits order like the magnitudes. Those under NORMAL_BITS count as 0; from INFINITY_BITS up they are not finite.
