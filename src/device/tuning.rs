@@ -16,7 +16,7 @@ pub(crate) struct Tuning {
     // rotation
 
     // sparse
-
+    pub(crate) jacobi: crate::svd::jacobi::JacobiTuning,
     // svd
 }
 
@@ -35,7 +35,7 @@ impl Tuning {
             // rotation
 
             // sparse
-
+            jacobi: crate::svd::jacobi::JacobiTuning::new(info),
             // svd
         }
     }

@@ -36,6 +36,11 @@ macro_rules! shader {
 }
 pub(crate) use shader;
 
+/// `size` rounded up to three binary digits (…7, 8, 10, 12, 14, 16, 20…), for a constant that many sizes share.
+pub(crate) fn bucket(size: usize) -> usize {
+    size.next_multiple_of((size.next_power_of_two() / 8).max(1))
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Constant {
     Size(usize),

@@ -1,5 +1,7 @@
 //! The singular value decomposition A = U·diag(s)·Vᴴ.
 
+pub(crate) mod jacobi;
+
 use crate::array::RawView;
 
 /// Where a decomposition of m × n matrices goes, with k = min(m, n). The views are batched and have any strides.

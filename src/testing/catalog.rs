@@ -26,6 +26,8 @@ fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
 
     // sparse
 
+    crate::svd::jacobi::tests::exercise::<T>(gpu)?;
+
     // svd
 
     Ok(())

@@ -1,0 +1,301 @@
+// The whole SVD of small matrices with rows >= cols, in registers.
+//
+// A team of threads holds one matrix W, stacked on the product V of its rotations. Each pair of columns x, y belongs to
+// SPLIT neighbouring threads, which deal its rows out among them. In a step every pair is rotated, and then every y
+// moves one pair down the ring. On odd steps one pair swaps x and y instead of rotating. That is the odd-even ordering:
+// after as many steps as there are columns, all have met once, and they stand in reverse order.
+
+struct Params {
+    a: View,
+    left: View,
+    values: View,
+    right: View,
+    statuses: View,
+    count: u32,
+    rows: u32,
+    cols: u32,
+    with_left: u32,
+    most_sweeps: u32,
+}
+
+@group(0) @binding(0) var<storage, read> a: array<Scalar>;
+@group(0) @binding(1) var<storage, read_write> left: array<Scalar>;
+@group(0) @binding(2) var<storage, read_write> values: array<Real>;
+@group(0) @binding(3) var<storage, read_write> right: array<Scalar>;
+@group(0) @binding(4) var<storage, read_write> statuses: array<u32>;
+
+// Exponents. The largest entry is scaled to TOP. A column shorter than VANISHED is replaced by entries of size SPARE,
+// which the rotations turn into a vector that completes the basis. Values under NIL may stem from those, and are 0.
+const TOP = select(50, 160, IS_DOUBLE);
+const NIL = -26;
+const SPARE = -32;
+const VANISHED = -44;
+
+const HEIGHT = ROWS + RIGHT_ROWS;
+var<private> x: array<Scalar, HEIGHT>;
+var<private> y: array<Scalar, HEIGHT>;
+
+// For each team, and last for the threads that are left over.
+var<workgroup> largest_entry: array<atomic<u32>, TEAMS + 1u>;
+var<workgroup> largest_cosine: array<atomic<u32>, TEAMS + 1u>;
+var<workgroup> largest_change: array<atomic<u32>, TEAMS + 1u>;
+var<workgroup> sweeps_wanted: atomic<u32>;
+var<workgroup> sweeps_granted: u32;
+var<workgroup> column_values: array<Real, 2u * THREADS / SPLIT>;
+
+struct Seat { thread: u32, team: u32, member: u32, exists: bool, pairs: u32, pair: u32, part: u32 }
+
+fn seat_of(group: u32, thread: u32) -> Seat {
+    let pairs = (params.cols + 1u) / 2u;
+    let teams = THREADS / SPLIT / pairs;
+    let team = thread / SPLIT / pairs;
+    let member = group * teams + team;
+    let exists = team < teams && member < params.count;
+    return Seat(thread, team, member, exists, pairs, thread / SPLIT - team * pairs, thread % SPLIT);
+}
+
+fn load(seat: Seat) -> u32 {
+    let col = 2u * seat.pair;
+    let first = at(params.a, seat.member, seat.part, col);
+    var largest = 0u;
+    @unroll for (var i = 0u; i < ROWS; i++) {
+        let index = first + i * SPLIT * params.a.row;
+        let inside = seat.exists && i * SPLIT + seat.part < params.rows;
+        if inside { x[i] = a[index]; }
+        if inside && col + 1u < params.cols { y[i] = a[index + params.a.col]; }
+    }
+    @unroll for (var i = 0u; i < ROWS; i++) { largest = max(largest, max(magnitude_bits(x[i]), magnitude_bits(y[i]))); }
+    @unroll for (var i = 0u; i < RIGHT_ROWS; i++) {
+        x[ROWS + i] = choose(ZERO, ONE, i * SPLIT + seat.part == col);
+        y[ROWS + i] = choose(ZERO, ONE, i * SPLIT + seat.part == col + 1u);
+    }
+    return largest;
+}
+
+fn scaled_to_top(entry: Scalar, largest: u32) -> Scalar {
+    return choose(shifted(shifted(entry, -exponent_of(largest)), TOP), ZERO, largest >= INFINITY_BITS);
+}
+
+// |x|^2 and |y|^2 in W.
+fn squares() -> vec2<Real> {
+    var sums = vec2<Real>();
+    @unroll for (var i = 0u; i < ROWS; i++) { sums = vec2(abs_squared_add(x[i], sums.x), abs_squared_add(y[i], sums.y)); }
+    return vec2(lanes_sum_real(sums.x, SPLIT), lanes_sum_real(sums.y, SPLIT));
+}
+
+// The columns of the input that x and y stem from, between sweeps.
+fn columns(seat: Seat, sweeps: u32) -> vec2<u32> {
+    let places = 2u * seat.pair + vec2(0u, 1u);
+    return select(places, 2u * seat.pairs - 1u - places, sweeps % 2u == 1u);
+}
+
+// The first try is a unit vector, which gives the plainest basis if it works.
+fn spare_entry(row: u32, col: u32, sweeps: u32) -> Scalar {
+    let entry = select(noise(row, sweeps * 1024u + col), Real(row == col), sweeps == 0u);
+    return from_real(select(Real(0.0), entry * power_of_two(SPARE), row < params.rows));
+}
+
+fn replace_vanished(seat: Seat, sweeps: u32) -> bool {
+    let cols = columns(seat, sweeps);
+    let short = squares() < vec2(power_of_two(2 * VANISHED));
+    let replace_x = seat.exists && short.x && cols.x < params.cols;
+    let replace_y = seat.exists && short.y && cols.y < params.cols;
+    if replace_x || replace_y {
+        // Hidden, or the compiler would keep what all sweeps share in registers.
+        let part = seat.part + sweeps * params.hidden_zero;
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            x[i] = choose(x[i], spare_entry(i * SPLIT + part, cols.x, sweeps), replace_x);
+            y[i] = choose(y[i], spare_entry(i * SPLIT + part, cols.y, sweeps), replace_y);
+        }
+    }
+    return replace_x || replace_y;
+}
+
+// Returns the magnitude bits of the cosine that it removed, and of how far it turned either column.
+fn rotate(settled: bool, swap: bool) -> vec2<u32> {
+    let square = squares();
+    var product = ZERO;
+    @unroll for (var i = 0u; i < ROWS; i++) { product = conj_mul_add(x[i], y[i], product); }
+    product = lanes_sum(product, SPLIT);
+
+    let cosine = cosine_bits(square.x, square.y, product);
+    let both_exist = min(high_bits(square.x), high_bits(square.y)) >= high_bits(power_of_two(2 * VANISHED));
+    let turns = !settled && !swap && both_exist && cosine > i32(high_bits(EPSILON));
+    let rotation = jacobi_rotation(square.y - square.x, product, Real(1.0));
+    let keep = select(select(Real(1.0), Real(0.0), swap), rotation.cosine, turns);
+    let y_into_x = choose(choose(ZERO, ONE, swap), neg(conj(rotation.sine)), turns);
+    let x_into_y = choose(choose(ZERO, ONE, swap), rotation.sine, turns);
+    @unroll for (var i = 0u; i < HEIGHT; i++) {
+        let old_x = x[i];
+        x[i] = mul_add(y_into_x, y[i], scale(old_x, keep));
+        y[i] = mul_add(x_into_y, old_x, scale(y[i], keep));
+    }
+    return select(vec2(0u), vec2(u32(cosine), max(u32(cosine), magnitude_bits(rotation.sine))), turns);
+}
+
+// The thread that has the same rows, `distance` pairs up the ring.
+fn along_ring(seat: Seat, distance: u32) -> u32 {
+    let pair = (seat.pair + distance) % seat.pairs;
+    return select(seat.thread, seat.thread + (pair - seat.pair) * SPLIT, seat.exists);
+}
+
+// A column that leaves its run of LANES threads goes through workgroup memory. Only the first pair of a run or of a
+// team sends one.
+const RUNS = max(THREADS / LANES, 1u);
+const BOXES = SPLIT * (RUNS + select(0u, TEAMS, TEAMS > 1u && SPLIT < LANES));
+const PACKS = (HEIGHT + PACK - 1u) / PACK;
+@if (MAIL_ROUNDS > 0u) { var<workgroup> mail: array<Pack, MAIL_ROUNDS * PACKS * BOXES>; }
+
+struct Route { source: u32, sends: bool, outbox: u32, receives: bool, inbox: u32 }
+
+fn box_of(seat: Seat, sender: u32) -> u32 {
+    return SPLIT * select(RUNS + seat.team, sender / LANES, sender % LANES < SPLIT) + seat.part;
+}
+
+fn route_of(seat: Seat) -> Route {
+    let run = seat.thread / LANES;
+    let source = along_ring(seat, 1u);
+    let sends = along_ring(seat, seat.pairs - 1u) / LANES != run;
+    return Route(source % LANES, sends, box_of(seat, seat.thread), source / LANES != run, box_of(seat, source));
+}
+
+fn pass_y_on(route: Route, step: u32) {
+    @if (MAIL_ROUNDS > 0u) {
+        let round = step % MAIL_ROUNDS * PACKS * BOXES;
+        @if (MAIL_ROUNDS == 1u) { workgroupBarrier(); }
+        if route.sends {
+            @unroll for (var p = 0u; p < PACKS; p++) {
+                var entries: array<Scalar, PACK>;
+                @unroll for (var i = 0u; i < PACK; i++) { entries[i] = y[min(p * PACK + i, HEIGHT - 1u)]; }
+                mail[round + route.outbox + p * BOXES] = pack(entries);
+            }
+        }
+    }
+    @if (SPLIT < LANES) {
+        @unroll for (var i = 0u; i < HEIGHT; i++) { y[i] = lane_read(y[i], route.source, LANES); }
+    }
+    @if (MAIL_ROUNDS > 0u) {
+        workgroupBarrier();
+        if route.receives {
+            @unroll for (var p = 0u; p < PACKS; p++) {
+                let entries = unpack(mail[round + route.inbox + p * BOXES]);
+                @unroll for (var i = 0u; i < PACK && p * PACK + i < HEIGHT; i++) { y[p * PACK + i] = entries[i]; }
+            }
+        }
+    }
+}
+
+// Whether the team's last sweep left only rounding errors, judged from the results of `rotate`: a cosine that was
+// removed comes back no larger than its product with the later turns.
+fn has_settled(seat: Seat, sweeps: u32, largest: vec2<u32>) -> bool {
+    // With the sweep in the upper half, the maxima need no clearing.
+    atomicMax(&largest_cosine[seat.team], (sweeps << 16u) | (largest.x >> 16u));
+    atomicMax(&largest_change[seat.team], (sweeps << 16u) | (largest.y >> 16u));
+    workgroupBarrier();
+    let cosine = from_high_bits(atomicLoad(&largest_cosine[seat.team]) << 16u);
+    let change = from_high_bits(atomicLoad(&largest_change[seat.team]) << 16u);
+    return !seat.exists || cosine * min(Real(1.0), 0.5 * Real(params.cols) * change) <= 4.0 * EPSILON;
+}
+
+// Where x and y belong in descending order. The column that pads an odd number comes last.
+fn ranks(seat: Seat, cols: vec2<u32>, own: vec2<Real>) -> vec2<u32> {
+    let first = 2u * seat.team * seat.pairs;
+    if seat.exists && seat.part == 0u {
+        column_values[first + cols.x] = own.x;
+        column_values[first + cols.y] = own.y;
+    }
+    workgroupBarrier();
+    var rank = vec2(0u);
+    for (var col = 0u; col < select(0u, params.cols, seat.exists); col++) {
+        let other = vec2(column_values[first + col]);
+        rank += select(vec2<u32>(other > own), vec2<u32>(other >= own), vec2(col) < cols);
+    }
+    return rank;
+}
+
+fn store(seat: Seat, sweeps: u32, largest: u32, status: u32) {
+    let square = squares();
+    var right_square = vec2(Real(1.0));
+    @if (RIGHT_ROWS > 0u) {
+        // Rounding has stretched W and V alike, so V's lengths tell by how much.
+        var sums = vec2<Real>();
+        @unroll for (var i = ROWS; i < HEIGHT; i++) { sums = vec2(abs_squared_add(x[i], sums.x), abs_squared_add(y[i], sums.y)); }
+        right_square = vec2(lanes_sum_real(sums.x, SPLIT), lanes_sum_real(sums.y, SPLIT));
+    }
+    let cols = columns(seat, sweeps);
+    let real_columns = cols < vec2(params.cols);
+    let safe_square = select(vec2(Real(1.0)), square, real_columns);
+    let safe_right_square = select(vec2(Real(1.0)), right_square, real_columns);
+    let to_left = vec2(inverse_root(safe_square.x), inverse_root(safe_square.y));
+    let to_right = vec2(inverse_root(safe_right_square.x), inverse_root(safe_right_square.y));
+    var own = vec2(root(square.x), root(square.y)) * to_right;
+    own = select(own, vec2<Real>(), own < vec2(power_of_two(NIL)));
+    let rank = ranks(seat, cols, own);
+    if !seat.exists { return; }
+
+    let failed = status != STATUS_OK;
+    if seat.pair == 0u && seat.part == 0u { statuses[at(params.statuses, seat.member, 0u, 0u)] = status; }
+    @unroll for (var side = 0u; side < 2u; side++) {
+        if real_columns[side] {
+            let value = re(shifted(shifted(from_real(own[side]), -TOP), exponent_of(largest)));
+            if seat.part == 0u { values[at(params.values, seat.member, rank[side], 0u)] = select(value, real_nan(), failed); }
+            let in_left = at(params.left, seat.member, seat.part, rank[side]);
+            let in_right = at(params.right, seat.member, seat.part, rank[side]);
+            let left_rows = params.rows * params.with_left;
+            @unroll for (var i = 0u; i < HEIGHT; i++) {
+                @if (side == 0u) { let entry = x[i]; } @else { let entry = y[i]; }
+                @if (i < ROWS) {
+                    if i * SPLIT + seat.part < left_rows {
+                        left[in_left + i * SPLIT * params.left.row] = choose(scale(entry, to_left[side]), nan(), failed);
+                    }
+                } @else {
+                    if (i - ROWS) * SPLIT + seat.part < params.cols {
+                        right[in_right + (i - ROWS) * SPLIT * params.right.row] = choose(scale(conj(entry), to_right[side]), nan(), failed);
+                    }
+                }
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
+    let seat = seat_of(group.x, thread_index(invocation));
+    if seat.pair == 0u && seat.part == 0u {
+        atomicStore(&largest_entry[seat.team], 0u);
+        atomicStore(&largest_cosine[seat.team], 0u);
+        atomicStore(&largest_change[seat.team], 0u);
+    }
+    if seat.thread == 0u { atomicStore(&sweeps_wanted, 0u); }
+    workgroupBarrier();
+    atomicMax(&largest_entry[seat.team], load(seat));
+    workgroupBarrier();
+    let largest = atomicLoad(&largest_entry[seat.team]);
+    @unroll for (var i = 0u; i < ROWS; i++) {
+        x[i] = scaled_to_top(x[i], largest);
+        y[i] = scaled_to_top(y[i], largest);
+    }
+
+    // A team that has settled only moves its columns, so that its result does not depend on its neighbours.
+    let route = route_of(seat);
+    var settled = false;
+    var sweeps = 0u;
+    var largest_turn = vec2(ONE_BITS);
+    loop {
+        if replace_vanished(seat, sweeps) { largest_turn = vec2(ONE_BITS); }
+        settled = has_settled(seat, sweeps, largest_turn);
+        if !settled && seat.pair == 0u && seat.part == 0u { atomicMax(&sweeps_wanted, sweeps + 1u); }
+        workgroupBarrier();
+        if seat.thread == 0u { sweeps_granted = min(atomicLoad(&sweeps_wanted), params.most_sweeps); }
+        if workgroupUniformLoad(&sweeps_granted) == sweeps { break; }
+
+        largest_turn = vec2(0u);
+        let steps = (params.cols + 1u) / 2u * 2u;
+        for (var step = 0u; step < steps; step++) {
+            largest_turn = max(largest_turn, rotate(settled, 2u * seat.pair + step + 1u == steps));
+            pass_y_on(route, step);
+        }
+        sweeps++;
+    }
+    store(seat, sweeps, largest, select(select(STATUS_NOT_CONVERGED, STATUS_OK, settled), STATUS_NOT_FINITE, largest >= INFINITY_BITS));
+}

@@ -1,0 +1,107 @@
+//! Small matrices in one launch, with all their entries in registers.
+
+use super::Upright;
+use crate::Result;
+use crate::array::{RawView, Statuses};
+use crate::kernel::{Kernel, Shader, bucket, shader};
+use crate::svd::Outputs;
+
+static FUSED: Shader = shader!("svd/jacobi/fused", "svd/jacobi/rotation");
+
+/// The registers of one multiprocessor, beyond which most of a matrix would spill to memory.
+const MOST_WORDS_A_MEMBER: usize = 1 << 16;
+
+/// Whether [`fused`] takes matrices of this shape.
+pub(crate) fn fused_fits(a: &RawView) -> bool {
+    let (rows, cols) = (a.rows.max(a.cols), a.rows.min(a.cols));
+    a.is_empty() || Layout::choose(a, rows, cols, cols).is_some()
+}
+
+/// The thin SVD of matrices that [fit](fused_fits).
+pub(crate) fn fused(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
+    if a.is_empty() {
+        return Statuses::ok(a);
+    }
+    let job = Upright::new(a, outputs);
+    let Some(layout) = Layout::choose(a, job.a.rows, job.a.cols, job.right_rows()) else {
+        return super::general(a, outputs);
+    };
+    let statuses = Statuses::unwritten(a)?;
+    Kernel::new(&FUSED, a.device(), a.element)
+        .constant("THREADS", layout.threads)
+        .constant("TEAMS", layout.teams.next_power_of_two())
+        .constant("SPLIT", layout.split)
+        .constant("ROWS", layout.rows)
+        .constant("RIGHT_ROWS", layout.right_rows)
+        .constant("MAIL_ROUNDS", layout.mail_rounds)
+        .view("a", &job.a)
+        .optional_view("left", job.left.as_ref())
+        .view("values", &job.values)
+        .optional_view("right", job.right.as_ref())
+        .view("statuses", statuses.raw())
+        .uint("rows", job.a.rows)
+        .uint("cols", job.a.cols)
+        .uint("with_left", job.left.is_some().into())
+        .uint("most_sweeps", a.device().tuning().jacobi.most_sweeps)
+        .launch_packed(layout.teams, a.count)?;
+    Ok(statuses)
+}
+
+/// How matrices are dealt out to threads. The names are those of the kernel's constants.
+#[derive(Clone, Copy)]
+struct Layout {
+    threads: usize,
+    /// The members in a workgroup.
+    teams: usize,
+    /// The threads that share a pair of columns.
+    split: usize,
+    /// The rows of the matrix, and of the product of the rotations, that one thread holds.
+    rows: usize,
+    right_rows: usize,
+    /// 0 if no column leaves its subgroup; 2 if there is room to send one while the last is still being read.
+    mail_rounds: usize,
+}
+
+impl Layout {
+    /// The one with the fewest threads that neither crowds their registers nor leaves the device idle.
+    fn choose(a: &RawView, rows: usize, cols: usize, right_rows: usize) -> Option<Self> {
+        let tuning = &a.device().tuning().jacobi;
+        if (rows + right_rows).saturating_mul(cols) > MOST_WORDS_A_MEMBER * 4 / a.element.bytes() {
+            return None;
+        }
+        let words = |layout: &Self| (layout.rows + layout.right_rows) * a.element.bytes() / 2;
+        let is_enough = |layout: &Self| {
+            let team = cols.div_ceil(2) * layout.split;
+            let is_busy = a.count.saturating_mul(team) >= tuning.busy_threads || layout.rows <= 4 || team > 128;
+            words(layout) <= tuning.preferred_words && is_busy
+        };
+        let splits = (0..=a.device().capabilities().lanes.ilog2()).map(|power| 1 << power);
+        let mut layouts = splits.filter_map(|split| Self::with_split(a, rows, cols, right_rows, split));
+        let chosen = layouts.clone().find(is_enough).or_else(|| layouts.next_back());
+        chosen.filter(|layout| words(layout) <= tuning.most_words)
+    }
+
+    fn with_split(a: &RawView, rows: usize, cols: usize, right_rows: usize, split: usize) -> Option<Self> {
+        let (capabilities, tuning) = (a.device().capabilities(), &a.device().tuning().jacobi);
+        let (lanes, team) = (capabilities.lanes, cols.div_ceil(2) * split);
+        let fewest = team.max(tuning.group_threads).next_multiple_of(lanes.max(32));
+        let is_well_filled = |threads: &usize| threads % team * 5 <= *threads;
+        let threads = (fewest..=256).step_by(lanes.max(32)).find(is_well_filled).unwrap_or(fewest);
+        if threads > capabilities.max_threads.min(tuning.team_threads) {
+            return None;
+        }
+        let teams = threads / team;
+        let [rows, right_rows] = [rows, right_rows].map(|rows| bucket(rows.div_ceil(split)));
+
+        let boxes = threads / lanes + if teams > 1 && split < lanes { teams.next_power_of_two() } else { 0 };
+        let mail_bytes = boxes * split * ((rows + right_rows) * a.element.bytes()).next_multiple_of(16);
+        let other_bytes = 2 * threads / split * a.element.real().bytes() + 12 * teams.next_power_of_two() + 128;
+        let room = capabilities.workgroup_bytes.saturating_sub(other_bytes);
+        let mail_rounds = if lanes.is_multiple_of(team) || threads <= lanes {
+            0
+        } else {
+            (1..=2).rev().find(|rounds| rounds * mail_bytes <= room)?
+        };
+        Some(Self { threads, teams, split, rows, right_rows, mail_rounds })
+    }
+}
