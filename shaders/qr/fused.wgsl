@@ -1,0 +1,159 @@
+// Householder QR of small matrices in registers, into LAPACK's packed form.
+//
+// A team of GROUPS x SPLIT threads holds one matrix. Its columns are dealt out to the groups, COLS each, and a group's
+// rows to its SPLIT threads, ROWS each. For every column, its group makes the reflector and all groups apply it.
+
+struct Params { a: View, packed: View, tau: View, words: View, count: u32, rows: u32, cols: u32 }
+
+@group(0) @binding(0) var<storage, read> a: array<Scalar>;
+@group(0) @binding(1) var<storage, read_write> packed: array<Scalar>;
+@group(0) @binding(2) var<storage, read_write> tau: array<Scalar>;
+// The magnitude bits of each member's largest entry, and its status.
+@group(0) @binding(3) var<storage, read_write> words: array<u32>;
+
+const TEAM = GROUPS * SPLIT;
+const TEAMS = THREADS / TEAM;
+const PACKS = (ROWS + PACK - 1u) / PACK;
+
+// Each column is scaled to about 1. A tail whose square is under 2^NEGLIGIBLE may have underflowed, and is dropped.
+const NEGLIGIBLE = select(-90, -900, IS_DOUBLE);
+
+var<workgroup> largest_entry: array<atomic<u32>, TEAMS>;
+@if (GROUPS > 1u) {
+    // Two of each, so that the next reflector can be written while the last is still being read.
+    var<workgroup> shared_vector: array<Pack, 2u * PACKS * TEAMS * SPLIT>;
+    var<workgroup> shared_tau: array<Scalar, 2u * TEAMS>;
+}
+
+struct Reflector { beta: Real, tau: Scalar, tail_factor: Scalar }
+
+fn reflector_of(alpha: Scalar, tail_square: Real) -> Reflector {
+    let rest = fma(im(alpha), im(alpha), tail_square);
+    let is_identity = high_bits(rest) < high_bits(power_of_two(NEGLIGIBLE));
+    let length = root(select(fma(re(alpha), re(alpha), rest), Real(1.0), is_identity));
+    let beta = select(-length, length, has_sign_bit(re(alpha)));
+    let pivot = sub(alpha, from_real(beta));
+    @if (IS_COMPLEX) {
+        let tail_factor = scale(conj(pivot), divide(Real(1.0), abs_squared(pivot)));
+        let factor = scale(pivot, divide(Real(-1.0), beta));
+    } @else {
+        let tail_factor = divide(Real(1.0), pivot);
+        let factor = divide(-pivot, beta);
+    }
+    return Reflector(select(beta, re(alpha), is_identity), choose(factor, ZERO, is_identity), choose(tail_factor, ZERO, is_identity));
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) {
+    let thread = thread_index(invocation);
+    let team = thread / TEAM;
+    let group = thread / SPLIT % GROUPS;
+    let part = thread % SPLIT;
+    let member = workgroup_id.x * TEAMS + team;
+    let rows = select(0u, params.rows, member < params.count);
+    let steps = min(params.rows, params.cols);
+    if thread % TEAM == 0u { atomicStore(&largest_entry[team], 0u); }
+
+    var tile: array<array<Scalar, ROWS>, COLS>;
+    @unroll for (var c = 0u; c < COLS; c++) {
+        let first = at(params.a, member, part, c * GROUPS + group);
+        let height = select(0u, rows, c * GROUPS + group < params.cols);
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            if i * SPLIT + part < height { tile[c][i] = a[first + i * SPLIT * params.a.row]; }
+        }
+    }
+    var exponents: array<i32, COLS>;
+    var largest = 0u;
+    @unroll for (var c = 0u; c < COLS; c++) {
+        var bits = 0u;
+        @unroll for (var i = 0u; i < ROWS; i++) { bits = max(bits, magnitude_bits(tile[c][i])); }
+        bits = lanes_max_bits(bits, SPLIT);
+        largest = max(largest, bits);
+        exponents[c] = exponent_of(bits);
+        let factor = power_of_two(-exponents[c]);
+        @unroll for (var i = 0u; i < ROWS; i++) { tile[c][i] = opaque_scalar(scale(tile[c][i], factor)); }
+    }
+    workgroupBarrier();
+    if part == 0u { atomicMax(&largest_entry[team], largest); }
+
+    var taus: array<Scalar, COLS>;
+    @unroll for (var c = 0u; c < COLS && c * GROUPS < ROWS * SPLIT; c++) {
+        // A thread's rows before TOP are finished, and those from BELOW on lie under every diagonal entry of this round.
+        const TOP = c * GROUPS / SPLIT;
+        const BELOW = ((c + 1u) * GROUPS + SPLIT - 1u) / SPLIT;
+        for (var col = c * GROUPS; col < min((c + 1u) * GROUPS, steps); col++) {
+            var v: array<Scalar, ROWS>;
+            var factor = ZERO;
+            let slot = (col % 2u * PACKS * TEAMS + team) * SPLIT + part;
+            if group == col % GROUPS {
+                var alpha = ZERO;
+                var squares: array<Real, 2>;
+                @unroll for (var i = TOP; i < ROWS; i++) {
+                    v[i] = tile[c][i];
+                    @if (i < BELOW) {
+                        alpha = choose(alpha, v[i], i * SPLIT + part == col);
+                        v[i] = choose(ZERO, v[i], i * SPLIT + part > col);
+                    }
+                    squares[i % 2u] = abs_squared_add(v[i], squares[i % 2u]);
+                }
+                let reflector = reflector_of(lane_read(alpha, col % SPLIT, SPLIT), lanes_sum_real(squares[0] + squares[1], SPLIT));
+                taus[c] = reflector.tau;
+                factor = conj(reflector.tau);
+                @unroll for (var i = TOP; i < ROWS; i++) {
+                    v[i] = mul(v[i], reflector.tail_factor);
+                    @if (i < BELOW) {
+                        let row = i * SPLIT + part;
+                        tile[c][i] = choose(choose(tile[c][i], from_real(reflector.beta), row == col), v[i], row > col);
+                        v[i] = choose(v[i], ONE, row == col);
+                    } @else {
+                        tile[c][i] = v[i];
+                    }
+                }
+                @if (GROUPS > 1u) {
+                    @unroll for (var p = TOP / PACK; p < PACKS; p++) {
+                        var entries: array<Scalar, PACK>;
+                        @unroll for (var i = 0u; i < PACK && p * PACK + i < ROWS; i++) { entries[i] = v[p * PACK + i]; }
+                        shared_vector[slot + p * TEAMS * SPLIT] = pack(entries);
+                    }
+                    if part == 0u { shared_tau[col % 2u * TEAMS + team] = factor; }
+                }
+            }
+            @if (GROUPS > 1u) {
+                workgroupBarrier();
+                factor = shared_tau[col % 2u * TEAMS + team];
+                @unroll for (var p = TOP / PACK; p < PACKS; p++) {
+                    let entries = unpack(shared_vector[slot + p * TEAMS * SPLIT]);
+                    @unroll for (var i = 0u; i < PACK && p * PACK + i < ROWS; i++) { v[p * PACK + i] = entries[i]; }
+                }
+            }
+            @unroll for (var other = c; other < COLS; other++) {
+                var product = ZERO;
+                @unroll for (var i = TOP; i < ROWS; i++) { product = conj_mul_add(v[i], tile[other][i], product); }
+                let amount = choose(ZERO, mul(factor, lanes_sum(product, SPLIT)), other > c || group > col % GROUPS);
+                @unroll for (var i = TOP; i < ROWS; i++) { tile[other][i] = mul_sub(v[i], amount, tile[other][i]); }
+            }
+        }
+    }
+
+    workgroupBarrier();
+    if rows == 0u { return; }
+    largest = atomicLoad(&largest_entry[team]);
+    let failed = largest >= INFINITY_BITS;
+    if thread % TEAM == 0u {
+        words[at(params.words, member, 0u, 0u)] = largest & INFINITY_BITS;
+        words[at(params.words, member, 1u, 0u)] = select(STATUS_OK, STATUS_NOT_FINITE, failed);
+    }
+    @unroll for (var c = 0u; c < COLS; c++) {
+        let col = c * GROUPS + group;
+        if col < steps && part == 0u { tau[at(params.tau, member, col, 0u)] = choose(taus[c], ZERO, failed); }
+        // From the column's scale to the matrix's. The least exponent gives 0.
+        let rescale = power_of_two(max(exponents[c] - exponent_of(largest), -i32(EXPONENT_BIAS)));
+        let first = at(params.packed, member, part, col);
+        let height = select(0u, rows, col < params.cols);
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            let row = i * SPLIT + part;
+            let entry = choose(tile[c][i], scale(tile[c][i], rescale), row <= col);
+            if row < height { packed[first + i * SPLIT * params.packed.row] = choose(entry, ZERO, failed); }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Householder QR of small matrices, one reflector at a time with all their entries in registers.
+//!
+//! Factoring a batch is one launch, and so is applying or forming its Q.
+
+use crate::array::{RawView, Scaling, Statuses};
+use crate::device::knob;
+use crate::kernel::{Kernel, Shader, bucket, shader};
+use crate::scalar::Element;
+use crate::{DeviceInfo, DeviceKind, Error, Result};
+
+static FACTOR: Shader = shader!("qr/fused");
+static APPLY: Shader = shader!("qr/fused_apply");
+
+#[derive(Debug, Clone)]
+pub(crate) struct FusedTuning {
+    /// The most 32-bit registers that a thread spends on entries.
+    pub(crate) most_words: usize,
+    /// The most columns that a thread has a share of.
+    pub(crate) most_cols: usize,
+    /// Of a column of m, a thread should hold about √(`slenderness`·m) rows. More rows save shuffles, and fewer
+    /// let neighbouring threads touch neighbouring memory.
+    pub(crate) slenderness: usize,
+    /// The fewest threads in a workgroup.
+    pub(crate) group_threads: usize,
+    /// The most threads for one member.
+    pub(crate) team_threads: usize,
+}
+
+impl FusedTuning {
+    pub(crate) fn new(info: &DeviceInfo) -> Self {
+        // A software adapter compiles long kernels slowly.
+        let software = info.kind == DeviceKind::Software;
+        Self {
+            most_words: knob("fused_qr.most_words", if software { 48 } else { 128 }),
+            most_cols: knob("fused_qr.most_cols", if software { 2 } else { 4 }),
+            slenderness: knob("fused_qr.slenderness", 4),
+            group_threads: knob("fused_qr.group_threads", 64),
+            team_threads: knob("fused_qr.team_threads", 256),
+        }
+    }
+}
+
+/// Whether [`factor`] takes matrices of this shape. If so, [`apply`] and [`form`] take their reflectors.
+pub(crate) fn fits(a: &RawView) -> bool {
+    !a.is_empty() && Layout::for_factoring(a).is_some()
+}
+
+/// Writes LAPACK's packed form of `a`, scaled down as the result says, or of zeros if it is not finite.
+/// `packed` may be `a`.
+pub(crate) fn factor(a: &RawView, packed: &RawView, tau: &RawView) -> Result<Scaling> {
+    let layout = Layout::for_factoring(a).ok_or_else(|| too_large(&FACTOR, a))?;
+    let words = a.workspace_of(Element::U32, 2, 1)?;
+    layout
+        .kernel(&FACTOR, a)
+        .constant("GROUPS", layout.groups)
+        .view("a", a)
+        .view("packed", packed)
+        .view("tau", tau)
+        .view("words", &words)
+        .launch_packed(layout.members_a_workgroup(), a.count)?;
+    Ok(Scaling { magnitudes: words.row_range(0..1), statuses: Statuses::from_raw(words.row_range(1..2)) })
+}
+
+/// c ← Q·c or Qᴴ·c, for any number of columns. Q is the product of one reflector for each row of `tau`.
+pub(crate) fn apply(packed: &RawView, tau: &RawView, c: &RawView, adjoint: bool) -> Result<()> {
+    reflect(packed, tau, c, adjoint, false)
+}
+
+/// Writes the first columns of Q.
+pub(crate) fn form(packed: &RawView, tau: &RawView, q: &RawView) -> Result<()> {
+    reflect(packed, tau, q, false, true)
+}
+
+fn reflect(packed: &RawView, tau: &RawView, c: &RawView, adjoint: bool, from_identity: bool) -> Result<()> {
+    if c.is_empty() {
+        return Ok(());
+    }
+    let layout = Layout::candidates(c).next().ok_or_else(|| too_large(&APPLY, c))?;
+    let (groups, threads) = (c.cols.div_ceil(layout.cols), layout.threads.min(256));
+    let layout = Layout { groups, threads, ..layout };
+    let kernel = layout
+        .kernel(&APPLY, c)
+        .flag("ADJOINT", adjoint)
+        .view("packed", packed)
+        .view("tau", tau)
+        .view("c", c)
+        .uint("reflectors", tau.rows)
+        .uint("groups", groups)
+        .uint("members_a_workgroup", layout.members_a_workgroup())
+        .uint("from_identity", from_identity.into());
+    match layout.members_a_workgroup() {
+        0 => kernel.launch_flat((groups * layout.split).div_ceil(threads), c.count),
+        members => kernel.launch_packed(members, c.count),
+    }
+}
+
+fn too_large(shader: &Shader, matrices: &RawView) -> Error {
+    Error::kernel(shader.name, format!("the registers do not hold {matrices}"))
+}
+
+/// How matrices are dealt out to threads. The names are those of the kernels' constants.
+#[derive(Clone, Copy)]
+struct Layout {
+    threads: usize,
+    /// The sets of threads that have different columns of one member.
+    groups: usize,
+    /// The threads that share a column.
+    split: usize,
+    /// The shape of one thread's share.
+    rows: usize,
+    cols: usize,
+}
+
+impl Layout {
+    /// Those that a thread has the registers for, from the best.
+    fn candidates(a: &RawView) -> impl Iterator<Item = Self> {
+        let (tuning, lanes) = (&a.device().tuning().fused_qr, a.device().capabilities().lanes);
+        let fewest_groups = a.cols.div_ceil(tuning.most_cols).next_power_of_two();
+        let best_split = a.rows.div_ceil((tuning.slenderness * a.rows).isqrt().max(1)).next_power_of_two().min(lanes);
+        let doublings = |first: usize, last| (first.ilog2()..=usize::ilog2(last)).map(|power| 1usize << power);
+        let layouts = doublings(fewest_groups, a.cols.next_power_of_two()).flat_map(move |groups| {
+            doublings(best_split, lanes).map(move |split| Self {
+                threads: (groups * split).max(tuning.group_threads).max(lanes),
+                groups,
+                split,
+                rows: bucket(a.rows.div_ceil(split)),
+                cols: a.cols.div_ceil(groups),
+            })
+        });
+        layouts.filter(|layout| layout.rows * layout.cols * a.element.bytes() <= 4 * tuning.most_words)
+    }
+
+    fn for_factoring(a: &RawView) -> Option<Self> {
+        let capabilities = a.device().capabilities();
+        let most_threads = capabilities.max_threads.min(a.device().tuning().fused_qr.team_threads);
+        Self::candidates(a).find(|layout| {
+            let vector_bytes = layout.split * (layout.rows * a.element.bytes()).next_multiple_of(16);
+            let team_bytes = if layout.groups > 1 { 2 * (vector_bytes + a.element.bytes()) } else { 0 } + 4;
+            let bytes = layout.members_a_workgroup() * team_bytes + 32;
+            layout.threads <= most_threads && bytes <= capabilities.workgroup_bytes
+        })
+    }
+
+    fn members_a_workgroup(&self) -> usize {
+        self.threads / (self.groups * self.split)
+    }
+
+    fn kernel<'a>(&self, shader: &'static Shader, matrices: &'a RawView) -> Kernel<'a> {
+        Kernel::new(shader, matrices.device(), matrices.element)
+            .constant("THREADS", self.threads)
+            .constant("SPLIT", self.split)
+            .constant("ROWS", self.rows)
+            .constant("COLS", self.cols)
+            .uint("rows", matrices.rows)
+            .uint("cols", matrices.cols)
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+    use crate::array::Transfer;
+    use crate::testing::inputs::{hard, normal};
+    use crate::testing::ratios::{assert_close, assert_orthonormal, scale_of};
+    use crate::testing::{Guarded, HostMatrix, for_each_scalar};
+    use crate::{Device, Order, Scalar, Status};
+
+    pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
+        for shape in [[99, 3, 3], [99, 32, 8], [99, 128, 128]] {
+            let a = RawView::new(gpu, T::ELEMENT, shape, Order::ColumnMajor)?;
+            if fits(&a) {
+                let tau = a.workspace(a.cols, 1)?;
+                factor(&a, &a, &tau)?;
+                apply(&a, &tau, &a.workspace(a.rows, 2)?, true)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn hard_batches_factor<T: Scalar>(gpu: &Device) {
+        for (m, n) in [(2, 2), (5, 9), (11, 6)] {
+            let (names, mut members): (Vec<_>, Vec<_>) = hard::<T>(1, m, n).into_iter().unzip();
+            members.push(HostMatrix::from_fn(m, n, |i, j| if i + j == 1 { f64::NAN } else { 1.0 }));
+            let packed = Guarded::<T>::new(gpu, 1, &members);
+            let a = packed.view::<3>().raw.clone();
+            let (tau, q, r) = (a.workspace(m.min(n), 1).unwrap(), a.workspace(m, m).unwrap(), a.workspace(m, n).unwrap());
+            let scaling = factor(&a, &a, &tau).unwrap();
+            Transfer::new(&a, &r).upper().scaled_up(&scaling).run().unwrap();
+            form(&a, &tau, &q).unwrap();
+            // More columns than one workgroup takes.
+            let wide = normal::<T>(2, m, 600);
+            let c = Guarded::<T>::new(gpu, 2, &vec![wide.clone(); members.len()]);
+            apply(&a, &tau, &c.view::<3>().raw, true).unwrap();
+
+            let (q, r, c) = (HostMatrix::read_raw::<T>(&q), HostMatrix::read_raw::<T>(&r), c.finish());
+            let statuses = scaling.statuses.read().unwrap();
+            for (index, name) in names.iter().enumerate() {
+                let (q, r, scale) = (&q[index], &r[index], scale_of(&members[index]));
+                assert!(statuses[index] == Status::Ok && (0..m.min(n)).all(|j| r[(j, j)].im == 0.0), "{name}");
+                assert_orthonormal::<T>(name, q);
+                assert_close::<T>(name, &q.times(&r.map(|x| x / scale)), &members[index].map(|x| x / scale));
+                assert_close::<T>(name, &c[index], &q.adjoint().times(&wide));
+            }
+            assert_eq!((statuses[names.len()], packed.finish()[names.len()].norm1()), (Status::NotFinite, 0.0));
+        }
+    }
+
+    for_each_scalar!(hard_batches_factor);
+}
