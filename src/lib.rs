@@ -2,6 +2,7 @@
 
 mod array;
 mod backend;
+pub mod blas;
 mod device;
 mod error;
 pub mod interop;

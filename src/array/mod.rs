@@ -25,5 +25,5 @@ pub(crate) use raw::RawView;
 pub use reference::{ArrayRef, Axes, MatrixAxes};
 pub(crate) use scaling::Scaling;
 pub use status::{Status, Statuses};
-pub(crate) use transfer::Transfer;
+pub(crate) use transfer::{Transfer, launch_elementwise};
 pub use view::{View, ViewMut};

@@ -6,9 +6,7 @@ use crate::backend::DeviceInfo;
 #[derive(Debug, Clone)]
 pub(crate) struct Tuning {
     // array
-
-    // blas
-
+    pub(crate) blas: crate::blas::BlasTuning,
     // householder
 
     // qr
@@ -25,9 +23,7 @@ impl Tuning {
         let _ = info;
         Self {
             // array
-
-            // blas
-
+            blas: crate::blas::BlasTuning::new(info),
             // householder
 
             // qr

@@ -14,7 +14,7 @@ use crate::{BackendKind, Device, DeviceInfo, DeviceKind, Result, Scalar};
 /// Each family calls its routines on shapes that reach all its kernels. Reads give zeros.
 fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     crate::array::tests::exercise::<T>(gpu)?;
-    // blas
+    crate::blas::tests::exercise::<T>(gpu)?;
 
     // householder
 

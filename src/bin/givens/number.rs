@@ -7,7 +7,8 @@ pub(crate) type Wide = Complex<f64>;
 pub(crate) trait Number: Scalar {
     const IS_COMPLEX: bool = size_of::<Self>() > size_of::<Self::Real>();
     const IS_DOUBLE: bool = size_of::<Self::Real>() == size_of::<f64>();
-    const NAME: &str = [["f32", "f64"], ["complex f32", "complex f64"]][Self::IS_COMPLEX as usize][Self::IS_DOUBLE as usize];
+    const NAME: &str =
+        [["f32", "f64"], ["complex f32", "complex f64"]][Self::IS_COMPLEX as usize][Self::IS_DOUBLE as usize];
 
     fn to_wide(&self) -> Wide {
         let parts: &[Self::Real] = bytemuck::cast_slice(std::slice::from_ref(self));

@@ -1,0 +1,64 @@
+//! The checked, public forms of the matrix product.
+
+use super::{Op, Product};
+use crate::array::RawView;
+use crate::{ArrayRef, Axes, Coefficient, MatrixAxes, Result, Scalar};
+
+/// C ← α·op(A)·op(B) + β·C, for matrices or batches. With β = 0, C is not read.
+///
+/// ```
+/// use givens::{Matrix, blas::{Op, gemm}};
+/// let gpu = givens::Device::new()?;
+/// let a = Matrix::from_row_major(&gpu, 3, 2, &[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0])?;
+/// let mut gram = Matrix::zeros(&gpu, 2, 2)?;
+/// gemm(Op::Adjoint, Op::None, 1.0, &a, &a, 0.0, &mut gram)?;
+/// assert_eq!(gram.read_row_major()?, [35.0, 44.0, 44.0, 56.0]);
+/// # Ok::<(), givens::Error>(())
+/// ```
+pub fn gemm<'a, T: Scalar, const AXES: usize>(
+    op_a: Op,
+    op_b: Op,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: &ArrayRef<T, AXES>,
+    b: &ArrayRef<T, AXES>,
+    beta: impl Into<Coefficient<'a, T>>,
+    c: &mut ArrayRef<T, AXES>,
+) -> Result<()>
+where
+    Axes<AXES>: MatrixAxes,
+{
+    checked("gemm", [("op(A)", op_a, &a.raw), ("op(B)", op_b, &b.raw)], &c.raw)?
+        .alpha(alpha.into().for_batch("gemm", &c.raw)?)
+        .beta(beta.into().for_batch("gemm", &c.raw)?)
+        .run(&c.raw)
+}
+
+/// y ← α·op(A)·x + β·y. With β = 0, y is not read.
+///
+/// For a batch of matrices, x and y are matrices with one column for each member.
+pub fn gemv<'a, T: Scalar, const AXES: usize, const VECTOR_AXES: usize>(
+    op: Op,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: &ArrayRef<T, AXES>,
+    x: &ArrayRef<T, VECTOR_AXES>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: &mut ArrayRef<T, VECTOR_AXES>,
+) -> Result<()>
+where
+    Axes<AXES>: MatrixAxes,
+{
+    let (x, y) = (x.raw.vectors("gemv", "x")?, y.raw.vectors("gemv", "y")?);
+    checked("gemv", [("op(A)", op, &a.raw), ("x", Op::None, &x)], &y)?
+        .alpha(alpha.into().for_batch("gemv", &y)?)
+        .beta(beta.into().for_batch("gemv", &y)?)
+        .run(&y)
+}
+
+fn checked(routine: &'static str, operands: [(&str, Op, &RawView); 2], c: &RawView) -> Result<Product> {
+    let [(name_a, op_a, a), (name_b, op_b, b)] = operands;
+    c.require_same_device(routine, &[a, b])?;
+    let (a, b) = (op_a.shaped(a), op_b.shaped(b));
+    a.require_input_for(routine, name_a, [c.count, c.rows, a.cols])?;
+    b.require_input_for(routine, name_b, [c.count, a.cols, c.cols])?;
+    Ok(Product::new(&a, &b).conjugated(op_a.conjugates(), op_b.conjugates()))
+}

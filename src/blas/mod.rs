@@ -1,0 +1,18 @@
+//! Products, triangular solves and vector operations, under their BLAS names.
+//!
+//! The routines write into the caller's views, which may have any strides, and carry NaN along. Given batches, they
+//! work on all members side by side; an input with one member serves them all. A scalar may live on the device: see
+//! [`Coefficient`](crate::Coefficient).
+
+mod gemm;
+mod operands;
+mod options;
+mod product;
+#[cfg(test)]
+pub(crate) mod tests;
+mod tiling;
+
+pub use gemm::{gemm, gemv};
+pub use options::Op;
+pub(crate) use product::Product;
+pub(crate) use tiling::BlasTuning;

@@ -1,0 +1,185 @@
+//! The matrix product under `gemm`, `gemv` and every blocked factorization.
+
+use super::tiling::{Plan, most_runs};
+use crate::Result;
+use crate::array::{Order, RawCoefficient, RawView, launch_elementwise};
+use crate::kernel::{Kernel, Shader, shader};
+
+static TILED: Shader = shader!("blas/gemm", "blas/update");
+static SMALL: Shader = shader!("blas/gemm_small", "blas/update", "array/elementwise");
+static SUM_RUNS: Shader = shader!("blas/sum_runs", "blas/update");
+
+/// C ← α·A·B + β·C on views of any strides, with α = 1 and β = 0 unless they are set. An operand with one member
+/// serves every member of C. C must not overlap the operands.
+#[must_use]
+#[derive(Clone)]
+pub(crate) struct Product {
+    left: Operand,
+    right: Operand,
+    alpha: RawCoefficient,
+    beta: RawCoefficient,
+}
+
+/// A factor with the inner dimension along its columns: A, or the transpose of B.
+#[derive(Clone)]
+struct Operand {
+    view: RawView,
+    conjugate: bool,
+}
+
+impl Operand {
+    fn adjoint(self) -> Self {
+        Self { view: self.view.transposed(), conjugate: !self.conjugate }
+    }
+
+    fn runs_along_depth(&self) -> bool {
+        self.view.order() == Order::RowMajor
+    }
+}
+
+impl Product {
+    pub(crate) fn new(a: &RawView, b: &RawView) -> Self {
+        let operand = |view| Operand { view, conjugate: false };
+        Self {
+            left: operand(a.clone()),
+            right: operand(b.transposed()),
+            alpha: RawCoefficient::ONE,
+            beta: RawCoefficient::ZERO,
+        }
+    }
+
+    /// Aᴴ in place of A.
+    pub(crate) fn adjoint_left(self) -> Self {
+        Self { left: self.left.adjoint(), ..self }
+    }
+
+    /// Bᴴ in place of B.
+    pub(crate) fn adjoint_right(self) -> Self {
+        Self { right: self.right.adjoint(), ..self }
+    }
+
+    /// Conjugates the entries of A and of B, each if asked, and leaves their shapes.
+    pub(crate) fn conjugated(mut self, left: bool, right: bool) -> Self {
+        self.left.conjugate ^= left;
+        self.right.conjugate ^= right;
+        self
+    }
+
+    pub(crate) fn alpha(self, alpha: RawCoefficient) -> Self {
+        Self { alpha, ..self }
+    }
+
+    pub(crate) fn beta(self, beta: RawCoefficient) -> Self {
+        Self { beta, ..self }
+    }
+
+    /// C ← C − A·B.
+    pub(crate) fn subtract_from(self, c: &RawView) -> Result<()> {
+        self.alpha(RawCoefficient::MINUS_ONE).beta(RawCoefficient::ONE).run(c)
+    }
+
+    pub(crate) fn run(mut self, c: &RawView) -> Result<()> {
+        let depth = self.left.view.cols;
+        debug_assert_eq!([self.left.view.rows, self.right.view.rows, self.right.view.cols], [c.rows, c.cols, depth]);
+        if c.is_empty() {
+            return Ok(());
+        }
+        if c.order() == Order::RowMajor {
+            std::mem::swap(&mut self.left, &mut self.right);
+        }
+        let c = c.column_major_if(c.order());
+        c.device().scope(|| if is_small(&c, depth) { self.run_small(&c) } else { self.run_in_parts(&c) })
+    }
+
+    /// Cuts a product that one launch cannot take: along the depth for accuracy, and along the columns for time.
+    fn run_in_parts(&self, c: &RawView) -> Result<()> {
+        let (tuning, depth) = (&c.device().tuning().blas, self.left.view.cols);
+        let deepest = depth.min(most_runs(c).saturating_mul(tuning.longest_run));
+        let widest = (tuning.launch_work / (c.count * c.rows).saturating_mul(deepest)).max(1).next_multiple_of(128);
+        if deepest == depth && widest >= c.cols {
+            return self.run_tiled(c);
+        }
+        for first_col in (0..c.cols).step_by(widest) {
+            let cols = first_col..c.cols.min(first_col + widest);
+            for first in (0..depth).step_by(deepest) {
+                let (terms, mut part) = (first..depth.min(first + deepest), self.clone());
+                part.left.view = self.left.view.col_range(terms.clone());
+                part.right.view = self.right.view.block(cols.clone(), terms);
+                if first > 0 { part.beta(RawCoefficient::ONE) } else { part }.run_tiled(&c.col_range(cols.clone()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_tiled(&self, c: &RawView) -> Result<()> {
+        const SUM_THREADS: usize = 256;
+        let plan = Plan::fastest(c, self.left.view.cols);
+        let runs = self.left.view.cols.div_ceil(plan.run);
+        if runs == 1 {
+            return self.launch_tiles(plan, c, c, [&self.alpha, &self.beta]);
+        }
+        let partials = c.workspace(c.rows, c.cols * runs)?;
+        self.launch_tiles(plan, c, &partials, [&RawCoefficient::ONE, &RawCoefficient::ZERO])?;
+        let teams = (runs / 4).next_power_of_two().min(32);
+        Kernel::new(&SUM_RUNS, c.device(), c.element)
+            .constant("THREADS", SUM_THREADS)
+            .view("partials", &partials)
+            .view("c", c)
+            .coefficient("alpha", &self.alpha)
+            .coefficient("beta", &self.beta)
+            .uint("rows", c.rows)
+            .uint("cols", c.cols)
+            .uint("runs", runs)
+            .uint("teams", teams)
+            .launch_flat((c.rows * c.cols).div_ceil(SUM_THREADS / teams), c.count)
+    }
+
+    /// Writes the runs of the product for `c` side by side into `output`.
+    fn launch_tiles(
+        &self,
+        Plan { tile, run }: Plan,
+        c: &RawView,
+        output: &RawView,
+        weights: [&RawCoefficient; 2],
+    ) -> Result<()> {
+        self.kernel(&TILED, output, weights)
+            .constant("TILE_ROWS", tile.rows)
+            .constant("TILE_COLS", tile.cols)
+            .constant("THREAD_ROWS", tile.thread_rows)
+            .constant("THREAD_COLS", tile.thread_cols)
+            .constant("DEPTH", tile.depth)
+            .flag("LEFT_ALONG_DEPTH", self.left.runs_along_depth())
+            .flag("RIGHT_ALONG_DEPTH", self.right.runs_along_depth())
+            .uint("rows", c.rows)
+            .uint("cols", c.cols)
+            .uint("run", run)
+            .launch_flat(tile.count_in(c) * self.left.view.cols.div_ceil(run), c.count)
+    }
+
+    fn run_small(&self, c: &RawView) -> Result<()> {
+        launch_elementwise(self.kernel(&SMALL, c, [&self.alpha, &self.beta]), c)
+    }
+
+    fn kernel<'a>(
+        &'a self,
+        shader: &'static Shader,
+        c: &'a RawView,
+        [alpha, beta]: [&'a RawCoefficient; 2],
+    ) -> Kernel<'a> {
+        Kernel::new(shader, c.device(), c.element)
+            .view("left", &self.left.view)
+            .view("right", &self.right.view)
+            .view("c", c)
+            .coefficient("alpha", alpha)
+            .coefficient("beta", beta)
+            .uint("depth", self.left.view.cols)
+            .uint("conjugate_left", self.left.conjugate.into())
+            .uint("conjugate_right", self.right.conjugate.into())
+    }
+}
+
+/// Whether a thread for each entry beats tiles that would be mostly empty.
+fn is_small(c: &RawView, depth: usize) -> bool {
+    let many = c.count >= 8 * c.device().tuning().blas.processors;
+    depth == 0 || (c.rows * c.cols <= 128 && depth <= if many { 256 } else { 8 })
+}

@@ -1,0 +1,120 @@
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+use super::tiling::TILES;
+use super::*;
+use crate::testing::ratios::assert_small;
+use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, inputs};
+use crate::{Batch, Device, Matrix, Result, Scalar, Vector};
+
+pub(crate) const OPS: [Op; 3] = [Op::None, Op::Transpose, Op::Adjoint];
+
+pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
+    let one = T::narrow(Wide::ONE);
+    for (index, (m, n, k)) in
+        [(4096, 4096, 4096), (32, 32, 100_000), (3, 3, 3), (4096, 1, 4096)].into_iter().enumerate()
+    {
+        let (a, b) = (Matrix::<T>::zeros(gpu, k, m)?, Matrix::zeros(gpu, n, k)?);
+        let a = if index == 0 { a.view() } else { a.transposed() };
+        gemm(Op::None, Op::Adjoint, one, &a, &b, one, &mut *Matrix::zeros(gpu, m, n)?)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn random_members<T: Scalar>(rng: &mut StdRng, count: usize, rows: usize, cols: usize) -> Vec<HostMatrix> {
+    (0..count).map(|_| inputs::normal::<T>(rng.random(), rows, cols)).collect()
+}
+
+pub(crate) fn applied(op: Op, a: &HostMatrix) -> HostMatrix {
+    match op {
+        Op::None => a.clone(),
+        Op::Transpose => a.transposed(),
+        Op::Adjoint => a.adjoint(),
+    }
+}
+
+/// Each entry is within a few roundings of a sum of `terms` products of standard normals.
+#[track_caller]
+fn assert_sums<T: Scalar>(what: &str, got: &HostMatrix, want: &HostMatrix, terms: usize) {
+    let worst = got.minus(want).entries.iter().map(|error| error.norm().abs()).max_by(f64::total_cmp).unwrap_or(0.0);
+    assert_small(what, worst / T::ELEMENT.epsilon() / (terms + 4) as f64);
+}
+
+fn check_gemm<T: Scalar>(gpu: &Device, seed: u64, count: usize, [m, n, k]: [usize; 3]) {
+    let rng = &mut StdRng::seed_from_u64(seed);
+    let [op_a, op_b] = [(); 2].map(|()| OPS[rng.random_range(0..3)]);
+    let stored = |op, members: &[HostMatrix]| members.iter().map(|member| applied(op, member)).collect::<Vec<_>>();
+    let shared = seed.is_multiple_of(3);
+    let (a, b) =
+        (random_members::<T>(rng, count, m, k), random_members::<T>(rng, if shared { 1 } else { count }, k, n));
+    let (c, alphas) = (random_members::<T>(rng, count, m, n), inputs::normal::<T>(seed, count, 1));
+    let beta = if seed.is_multiple_of(2) { Wide::ZERO } else { T::narrow(Wide::new(0.5, -1.0)).widen() };
+    let before: Vec<_> =
+        c.iter().map(|c| c.map(|entry| if beta == Wide::ZERO { f64::NAN.into() } else { entry })).collect();
+
+    let left = Guarded::<T>::new(gpu, rng.random(), &stored(op_a, &a));
+    let right = Guarded::<T>::new(gpu, rng.random(), &stored(op_b, &b));
+    let mut result = Guarded::<T>::new(gpu, rng.random(), &before);
+    let alpha = alphas.to_vector::<T>(gpu);
+    gemm(op_a, op_b, &alpha, &left.view::<3>(), &right.view(), T::narrow(beta), &mut result.view_mut()).unwrap();
+    for (member, got) in result.finish().iter().enumerate() {
+        let product = a[member].times(&b[member % b.len()]).map(|entry| entry * alphas.entries[member]);
+        let want = product.minus(&c[member].map(|entry| -entry * beta));
+        assert_sums::<T>(&format!("{m} x {n} x {k}, {op_a:?}, {op_b:?}, seed {seed}"), got, &want, k);
+    }
+}
+
+fn products_match_the_reference<T: Scalar>(gpu: &Device) {
+    let shapes = [
+        [1, 1, 1],
+        [3, 3, 3],
+        [0, 4, 2],
+        [40, 9, 0],
+        [33, 65, 17],
+        [70, 1, 45],
+        [1, 50, 90],
+        [5, 7, 3001],
+        [64, 32, 64],
+    ];
+    for (seed, shape) in (0..).zip(shapes.iter().chain(&shapes)) {
+        check_gemm::<T>(gpu, seed, 1 + seed as usize % 4, *shape);
+    }
+    let in_parts = gpu.tuned(|tuning| {
+        (tuning.blas.longest_run, tuning.blas.partial_bytes, tuning.blas.launch_work) = (32, 10_000, 1000);
+    });
+    (0..2).for_each(|seed| check_gemm::<T>(&in_parts, seed, 1, [9, 140, 150]));
+}
+
+for_each_scalar!(products_match_the_reference);
+
+#[test]
+fn every_tile_gives_the_product() {
+    for gpu in devices() {
+        for (seed, tile) in (0..).zip(TILES) {
+            let gpu = gpu.tuned(|tuning| tuning.blas.tiles = vec![tile]);
+            check_gemm::<f32>(&gpu, seed, 1, [131, 150, 37]);
+        }
+    }
+}
+
+#[test]
+fn a_long_sum_keeps_its_digits() {
+    for gpu in devices() {
+        let a = Matrix::from_column_major(gpu, 1, 1 << 20, &vec![0.1f32; 1 << 20]).unwrap();
+        let mut y = Vector::zeros(gpu, 1).unwrap();
+        gemv(Op::None, 1.0, &a, &a.row(0).unwrap(), 0.0, &mut y).unwrap();
+        assert!((y.read().unwrap()[0] / 10485.76 - 1.0).abs() < 2e-4);
+    }
+}
+
+#[test]
+fn gemv_takes_a_column_for_each_member() {
+    let gpu = &devices()[0];
+    let a = Batch::from_row_major(gpu, 2, 1, 2, &[1.0f32, 2.0, 3.0, 4.0]).unwrap();
+    let x = Matrix::from_column_major(gpu, 2, 2, &[1.0, 10.0, 100.0, 1000.0]).unwrap();
+    let mut y = Matrix::zeros(gpu, 1, 2).unwrap();
+    gemv(Op::None, 1.0, &a, &x, 0.0, &mut y).unwrap();
+    assert_eq!(y.read_row_major().unwrap(), [21.0, 4300.0]);
+    let error = gemv(Op::Transpose, 1.0, &a, &x, 0.0, &mut y).unwrap_err().to_string();
+    assert!(error.contains("op(A) is 2 matrices of 2 x 1"), "{error}");
+}
