@@ -5,11 +5,13 @@ mod devices;
 mod guarded;
 mod host_matrix;
 pub(crate) mod inputs;
+mod property;
 pub(crate) mod ratios;
 
 pub(crate) use devices::{APPLE_LIKE, devices, devices_for};
 pub(crate) use guarded::Guarded;
 pub(crate) use host_matrix::{HostMatrix, Wide};
+pub(crate) use property::for_some;
 
 /// Turns `fn body<T: Scalar>(gpu: &Device)` into one test for each scalar, which runs on every backend.
 macro_rules! for_each_scalar {

@@ -1,0 +1,205 @@
+//! A = Q·R by rotations of adjacent rows, column by column and from the bottom up.
+//!
+//! The rotation of rows i − 1 and i for column j waits only for the one below it and for one of column j − 1, so the
+//! sweeps of neighbouring columns can follow each other up the matrix, two rows apart (Sameh and Kuck). One workgroup
+//! runs that wavefront for a panel of columns, and then a thread for each remaining column repeats its rotations. They
+//! are kept, so Q is formed on request, by undoing them on the identity.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::array::{RawView, Scaling, Transfer};
+use crate::device::knob;
+use crate::kernel::{Kernel, Shader, shader};
+use crate::{Array, ArrayRef, Axes, MatrixAxes, Order, Result, Scalar, Statuses};
+
+static PANEL: Shader = shader!("rotation/panel", "rotation/generate", "rotation/rotate");
+static SWEEP: Shader = shader!("rotation/sweep", "rotation/rotate");
+
+/// A panel's workgroup has the square of this many threads.
+const PANEL_COLS: usize = 16;
+
+#[derive(Debug, Clone)]
+pub(crate) struct RotationTuning {
+    /// The most rows that one launch climbs.
+    pub(super) steps: usize,
+    /// The steps of a sweep that are unrolled together.
+    tile: usize,
+    sweep_threads: usize,
+}
+
+impl RotationTuning {
+    pub(crate) fn new() -> Self {
+        Self { steps: 4096, tile: knob("rotation.tile", 8), sweep_threads: knob("rotation.sweep_threads", 32) }
+    }
+}
+
+/// A = Q·R for an m × n matrix, or for each member of a batch, from [`givens_qr`](ArrayRef::givens_qr).
+/// Below, k = min(m, n).
+pub struct GivensQr<T, const AXES: usize = 2> {
+    factors: Factors,
+    scalar: PhantomData<T>,
+}
+
+impl<T: Scalar, const AXES: usize> ArrayRef<T, AXES>
+where
+    Axes<AXES>: MatrixAxes,
+{
+    /// The QR factorization by Givens rotations.
+    ///
+    /// R is what rotating one pair at a time would give: column by column, from the bottom up, on adjacent rows, with
+    /// the signs of [`lartg`](crate::rotation::lartg), and skipping a pair whose lower entry is 0. Where that does not
+    /// matter, Householder QR is faster.
+    pub fn givens_qr(&self) -> Result<GivensQr<T, AXES>> {
+        Ok(GivensQr { factors: Factors::new(&self.raw)?, scalar: PhantomData })
+    }
+}
+
+impl<T: Scalar, const AXES: usize> GivensQr<T, AXES> {
+    /// The k × n upper triangle R.
+    pub fn r(&self) -> Result<Array<T, AXES>> {
+        self.checked(self.factors.copy_r(self.factors.rank()))
+    }
+
+    /// R with zeros below it, m × n, to go with [`full_q`](Self::full_q).
+    pub fn full_r(&self) -> Result<Array<T, AXES>> {
+        self.checked(self.factors.copy_r(self.factors.rows()))
+    }
+
+    /// Forms the first k columns of Q.
+    pub fn q(&self) -> Result<Array<T, AXES>> {
+        self.checked(self.factors.form_q(self.factors.rank()))
+    }
+
+    /// Forms all of Q, m × m.
+    pub fn full_q(&self) -> Result<Array<T, AXES>> {
+        self.checked(self.factors.form_q(self.factors.rows()))
+    }
+
+    /// Whether each matrix was finite.
+    pub fn statuses(&self) -> &Statuses {
+        &self.factors.scaling.statuses
+    }
+
+    fn checked(&self, factor: Result<RawView>) -> Result<Array<T, AXES>> {
+        Ok(Array::from_raw(factor?, Some(self.statuses().clone())))
+    }
+}
+
+impl<T, const AXES: usize> fmt::Debug for GivensQr<T, AXES> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "GivensQr({})", self.factors.rotated)
+    }
+}
+
+struct Factors {
+    /// The scaled matrix, with R in its upper triangle. It is row-major, since a sweep has a thread a column.
+    rotated: RawView,
+    /// Entry (u, j) of these two belongs to step u of column j's panel, as `shaders/rotation/panel.wgsl` numbers them.
+    cosines: RawView,
+    sines: RawView,
+    scaling: Scaling,
+}
+
+/// The rotations that one launch finds or applies.
+struct Block {
+    steps: Range<usize>,
+    cols: Range<usize>,
+}
+
+impl Factors {
+    fn new(a: &RawView) -> Result<Self> {
+        let (device, [count, rows, cols]) = (a.device(), a.shape());
+        let by_rows = |element, cols| RawView::new(device, element, [count, rows, cols], Order::RowMajor);
+        let cleared = cols.min(rows.next_multiple_of(PANEL_COLS));
+        let (cosines, sines) = (by_rows(a.element.real(), cleared)?, by_rows(a.element, cleared)?);
+        device.scope(|| {
+            let factors = Self { rotated: by_rows(a.element, cols)?, cosines, sines, scaling: Scaling::measure(a)? };
+            Transfer::new(a, &factors.rotated).scaled_down(&factors.scaling).run()?;
+            for block in factors.blocks() {
+                factors.find(&block, &factors.rotated.col_range(block.cols.clone()))?;
+                factors.sweep(&block, &factors.rotated.col_range(block.cols.end..cols), false)?;
+            }
+            Ok(factors)
+        })
+    }
+
+    fn rows(&self) -> usize {
+        self.rotated.rows
+    }
+
+    fn rank(&self) -> usize {
+        self.rotated.rows.min(self.rotated.cols)
+    }
+
+    fn copy_r(&self, rows: usize) -> Result<RawView> {
+        let (source, r) = (self.rotated.row_range(0..rows), self.rotated.workspace(rows, self.rotated.cols)?);
+        Transfer::new(&source, &r).upper().scaled_up(&self.scaling).poisoned(&self.scaling.statuses).run()?;
+        Ok(r)
+    }
+
+    /// In the order in which they are found.
+    fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> {
+        let (last_row, cols) = (self.rows().saturating_sub(1), self.sines.cols);
+        let most = self.sines.device().tuning().rotation.steps;
+        (0..cols).step_by(PANEL_COLS).flat_map(move |col| {
+            let block =
+                move |step| Block { steps: step..last_row.min(step + most), cols: col..cols.min(col + PANEL_COLS) };
+            (col..last_row).step_by(most).rev().map(block)
+        })
+    }
+
+    fn find(&self, block: &Block, panel: &RawView) -> Result<()> {
+        let [cosines, sines, panel] = self.views(block, panel);
+        block.kernel(&PANEL, &cosines, &sines, &panel).view("panel", &panel).launch([1, 1], panel.count)
+    }
+
+    fn sweep(&self, block: &Block, matrix: &RawView, adjoint: bool) -> Result<()> {
+        let ([cosines, sines, matrix], tuning) = (self.views(block, matrix), &matrix.device().tuning().rotation);
+        block
+            .kernel(&SWEEP, &cosines, &sines, &matrix)
+            .constant("TILE", tuning.tile)
+            .constant("THREADS", tuning.sweep_threads)
+            .flag("ADJOINT", adjoint)
+            .view("matrix", &matrix)
+            .uint("stages", block.cols.len())
+            .launch_flat(matrix.cols.div_ceil(tuning.sweep_threads), matrix.count)
+    }
+
+    /// The block's cosines and sines, and `matrix` from the block's first row down.
+    fn views(&self, block: &Block, matrix: &RawView) -> [RawView; 3] {
+        let own = |all: &RawView| all.block(block.steps.clone(), block.cols.clone());
+        [own(&self.cosines), own(&self.sines), matrix.row_range(block.steps.start..matrix.rows)]
+    }
+
+    fn form_q(&self, cols: usize) -> Result<RawView> {
+        let device = self.sines.device();
+        let q = RawView::new(device, self.sines.element, [self.sines.count, self.rows(), cols], Order::RowMajor)?;
+        device.scope(|| {
+            q.fill_with_diagonal(0.0, 1.0)?;
+            // Columns left of a panel are still those of the identity, and are 0 in the rows that it rotates.
+            self.blocks().rev().try_for_each(|block| self.sweep(&block, &q.col_range(block.cols.start..cols), true))?;
+            Transfer::new(&q, &q).poisoned(&self.scaling.statuses).run()
+        })?;
+        Ok(q)
+    }
+}
+
+impl Block {
+    fn kernel<'a>(
+        &self,
+        shader: &'static Shader,
+        cosines: &'a RawView,
+        sines: &'a RawView,
+        matrix: &RawView,
+    ) -> Kernel<'a> {
+        Kernel::new(shader, sines.device(), sines.element)
+            .constant("PANEL", PANEL_COLS)
+            .view("cosines", cosines)
+            .view("sines", sines)
+            .uint("rows", matrix.rows)
+            .uint("cols", matrix.cols)
+            .uint("steps", self.steps.len())
+    }
+}
