@@ -169,7 +169,7 @@ impl RawView {
         Ok(data)
     }
 
-    fn download_into(&self, order: Order, into: &mut [u8]) -> Result<()> {
+    pub(crate) fn download_into(&self, order: Order, into: &mut [u8]) -> Result<()> {
         self.require_host_bytes("read", into.len())?;
         if self.is_empty() {
             return Ok(());

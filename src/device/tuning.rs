@@ -12,8 +12,8 @@ pub(crate) struct Tuning {
     // qr
 
     // rotation
-
-    // sparse
+    pub(crate) rotation: crate::rotation::RotationTuning,
+    pub(crate) sparse: crate::sparse::SparseTuning,
     pub(crate) jacobi: crate::svd::jacobi::JacobiTuning,
     // svd
 }
@@ -29,8 +29,8 @@ impl Tuning {
             // qr
 
             // rotation
-
-            // sparse
+            rotation: crate::rotation::RotationTuning::new(),
+            sparse: crate::sparse::SparseTuning::new(info),
             jacobi: crate::svd::jacobi::JacobiTuning::new(info),
             // svd
         }

@@ -167,7 +167,7 @@ impl<T: Scalar> From<Dense<T>> for Contents {
 impl<T: Scalar> From<&Coo<T>> for Contents {
     fn from(coo: &Coo<T>) -> Self {
         let layout = Layout::Coordinate { rows: coo.row_indices().to_vec(), columns: coo.column_indices().to_vec() };
-        Self::from_scalars(vec![coo.rows(), coo.columns()], layout, coo.values().to_vec())
+        Self::from_scalars(vec![coo.rows(), coo.cols()], layout, coo.values().to_vec())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{Error, Result, Scalar};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Coo<T> {
     rows: usize,
-    columns: usize,
+    cols: usize,
     row_indices: Vec<u32>,
     column_indices: Vec<u32>,
     values: Vec<T>,
@@ -23,7 +23,7 @@ impl<T: Scalar> Coo<T> {
     /// If the lengths differ or an index is out of range. The message numbers the entries from `base` too.
     pub fn new(
         rows: usize,
-        columns: usize,
+        cols: usize,
         mut row_indices: Vec<u32>,
         mut column_indices: Vec<u32>,
         values: Vec<T>,
@@ -34,10 +34,10 @@ impl<T: Scalar> Coo<T> {
             let [i, j, v] = lengths;
             return Err(Error::shape("Coo", format!("there are {i} row indices, {j} column indices and {v} values")));
         }
-        check_counts(rows, columns, values.len())?;
+        check_counts(rows, cols, values.len())?;
         rebase("Coo", "row", &mut row_indices, rows, base)?;
-        rebase("Coo", "column", &mut column_indices, columns, base)?;
-        Ok(Self { rows, columns, row_indices, column_indices, values })
+        rebase("Coo", "column", &mut column_indices, cols, base)?;
+        Ok(Self { rows, cols, row_indices, column_indices, values })
     }
 
     /// Collects (row, column, value) triplets, whose indices count from `base`.
@@ -47,12 +47,12 @@ impl<T: Scalar> Coo<T> {
     /// As [`Coo::new`].
     pub fn from_triplets(
         rows: usize,
-        columns: usize,
+        cols: usize,
         triplets: impl IntoIterator<Item = (u32, u32, T)>,
         base: IndexBase,
     ) -> Result<Self> {
         let (row_indices, column_indices, values) = triplets.into_iter().collect();
-        Self::new(rows, columns, row_indices, column_indices, values, base)
+        Self::new(rows, cols, row_indices, column_indices, values, base)
     }
 
     /// The number of rows.
@@ -61,8 +61,8 @@ impl<T: Scalar> Coo<T> {
     }
 
     /// The number of columns.
-    pub fn columns(&self) -> usize {
-        self.columns
+    pub fn cols(&self) -> usize {
+        self.cols
     }
 
     /// The number of triplets, duplicates and zeros included.
@@ -90,9 +90,20 @@ impl<T: Scalar> Coo<T> {
         self.row_indices.iter().zip(&self.column_indices).zip(&self.values).map(|((&i, &j), &value)| (i, j, value))
     }
 
+    /// The transpose, with the entries in the same order. Nothing is copied.
+    pub fn transpose(self) -> Self {
+        let Self { rows, cols, row_indices, column_indices, values } = self;
+        Self { rows: cols, cols: rows, row_indices: column_indices, column_indices: row_indices, values }
+    }
+
+    /// The conjugate transpose, with the entries in the same order.
+    pub fn adjoint(self) -> Self {
+        if T::ELEMENT.is_complex() { self.map(|value| T::narrow(value.widen().conj())) } else { self }.transpose()
+    }
+
     /// The same pattern with each value converted, for instance to another precision.
     pub fn map<U: Scalar>(self, convert: impl FnMut(T) -> U) -> Coo<U> {
-        let Self { rows, columns, row_indices, column_indices, values } = self;
-        Coo { rows, columns, row_indices, column_indices, values: values.into_iter().map(convert).collect() }
+        let Self { rows, cols, row_indices, column_indices, values } = self;
+        Coo { rows, cols, row_indices, column_indices, values: values.into_iter().map(convert).collect() }
     }
 }

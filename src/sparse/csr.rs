@@ -8,7 +8,7 @@ use crate::{Error, Result, Scalar};
 /// The indices are checked once, here, and are kept counting from 0.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Csr<T> {
-    columns: usize,
+    cols: usize,
     row_starts: Vec<usize>,
     column_indices: Vec<u32>,
     values: Vec<T>,
@@ -23,20 +23,20 @@ impl<T: Scalar> Csr<T> {
     /// from `base` too.
     pub fn new(
         rows: usize,
-        columns: usize,
+        cols: usize,
         mut row_starts: Vec<usize>,
         mut column_indices: Vec<u32>,
         values: Vec<T>,
         base: IndexBase,
     ) -> Result<Self> {
-        check_counts(rows, columns, values.len())?;
+        check_counts(rows, cols, values.len())?;
         if column_indices.len() != values.len() {
             let problem = format!("there are {} column indices and {} values", column_indices.len(), values.len());
             return Err(Error::shape("Csr", problem));
         }
         rebase_starts(&mut row_starts, rows, values.len(), base.first() as usize)?;
-        rebase("Csr", "column", &mut column_indices, columns, base)?;
-        Ok(Self { columns, row_starts, column_indices, values })
+        rebase("Csr", "column", &mut column_indices, cols, base)?;
+        Ok(Self { cols, row_starts, column_indices, values })
     }
 
     /// The number of rows.
@@ -45,8 +45,8 @@ impl<T: Scalar> Csr<T> {
     }
 
     /// The number of columns.
-    pub fn columns(&self) -> usize {
-        self.columns
+    pub fn cols(&self) -> usize {
+        self.cols
     }
 
     /// The number of stored values, duplicates and zeros included.

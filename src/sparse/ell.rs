@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::Coo;
 use super::index::{IndexBase, MAX_COUNT, zeroed};
+use super::{Coo, Csr};
 use crate::{Error, Result, Scalar};
 
 /// The pitch is a multiple of this, so that neighbouring threads read aligned runs of memory.
@@ -28,7 +28,7 @@ const PITCH_STEP: usize = 32;
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ell<T> {
-    columns: usize,
+    cols: usize,
     width: usize,
     base: IndexBase,
     row_lengths: Vec<u32>,
@@ -45,7 +45,7 @@ impl<T: Scalar> Ell<T> {
     pub fn from_coo(coo: &Coo<T>, base: IndexBase) -> Result<Self> {
         let mut row_lengths: Vec<u32> = zeroed("Ell", coo.rows())?;
         coo.row_indices().iter().for_each(|&row| row_lengths[row as usize] += 1);
-        let mut ell = Self::padded(coo.columns(), row_lengths, base)?;
+        let mut ell = Self::padded(coo.cols(), row_lengths, base)?;
         let pitch = ell.pitch();
         ell.row_lengths.fill(0);
         for (row, column, value) in coo.triplets() {
@@ -58,14 +58,28 @@ impl<T: Scalar> Ell<T> {
     }
 
     /// Arrays that hold nothing but padding yet.
-    fn padded(columns: usize, row_lengths: Vec<u32>, base: IndexBase) -> Result<Self> {
+    fn padded(cols: usize, row_lengths: Vec<u32>, base: IndexBase) -> Result<Self> {
         let width = row_lengths.iter().max().map_or(0, |&longest| longest as usize);
         let slots = row_lengths.len().next_multiple_of(PITCH_STEP) as u64 * width as u64;
         if slots > MAX_COUNT as u64 {
-            return Err(too_padded(row_lengths.len(), width, slots, MAX_COUNT as u64, "slots"));
+            let what = too_padded(row_lengths.len(), width);
+            return Err(Error::TooLarge { what, asked: slots, allowed: MAX_COUNT as u64, unit: "slots" });
         }
         let (column_indices, values) = (zeroed("Ell", slots as usize)?, zeroed("Ell", slots as usize)?);
-        Ok(Self { columns, width, base, row_lengths, column_indices, values })
+        Ok(Self { cols, width, base, row_lengths, column_indices, values })
+    }
+
+    /// The entries row by row, where `stored` names the row of these arrays that holds each row.
+    pub(super) fn compressed(&self, stored: impl Iterator<Item = usize>) -> Result<Csr<T>> {
+        let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
+        for row in stored {
+            for slot in (row..).step_by(self.pitch()).take(self.row_lengths[row] as usize) {
+                indices.push(self.column_indices[slot] - self.base.first());
+                values.push(self.values[slot]);
+            }
+            starts.push(values.len());
+        }
+        Csr::new(self.rows(), self.cols, starts, indices, values, IndexBase::Zero)
     }
 
     /// The number of rows.
@@ -74,8 +88,8 @@ impl<T: Scalar> Ell<T> {
     }
 
     /// The number of columns.
-    pub fn columns(&self) -> usize {
-        self.columns
+    pub fn cols(&self) -> usize {
+        self.cols
     }
 
     /// The length of the longest row.
@@ -109,10 +123,9 @@ impl<T: Scalar> Ell<T> {
     }
 }
 
-/// The refusal of a plain ELL whose padding passes a limit.
-pub(super) fn too_padded(rows: usize, width: usize, asked: u64, allowed: u64, unit: &'static str) -> Error {
-    let what = format!("the ELL of {rows} rows, each padded to {width} entries (use the layout sliced-ell or auto),");
-    Error::TooLarge { what, asked, allowed, unit }
+/// The subject of a message that refuses an ELL for its padding.
+pub(super) fn too_padded(rows: usize, width: usize) -> String {
+    format!("the ELL of {rows} rows, each padded to {width} entries (use the layout sliced-ell or auto instead),")
 }
 
 /// An [`Ell`] with its rows in order of falling length, so that neighbouring threads have equal work.
@@ -134,11 +147,18 @@ impl<T: Scalar> SortedEll<T> {
         let mut order: Vec<u32> = (0..ell.rows() as u32).collect();
         order.par_sort_by_key(|&row| Reverse(ell.row_lengths[row as usize]));
         let row_lengths = order.iter().map(|&row| ell.row_lengths[row as usize]).collect();
-        let mut sorted = Ell::padded(ell.columns, row_lengths, ell.base)?;
+        let mut sorted = Ell::padded(ell.cols, row_lengths, ell.base)?;
         permute_rows(&order, &ell.column_indices, &mut sorted.column_indices);
         permute_rows(&order, &ell.values, &mut sorted.values);
         order.iter_mut().for_each(|row| *row += ell.base.first());
         Ok(Self { ell: sorted, permutation: order })
+    }
+
+    /// The entries row by row, in the original order of the rows.
+    pub(super) fn compressed(&self) -> Result<Csr<T>> {
+        let mut stored = vec![0; self.permutation.len()];
+        (0..).zip(&self.permutation).for_each(|(at, row)| stored[(row - self.ell.base.first()) as usize] = at);
+        self.ell.compressed(stored.into_iter())
     }
 
     /// The arrays, with the rows in sorted order.

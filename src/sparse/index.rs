@@ -71,3 +71,8 @@ pub(super) fn zeroed<T: bytemuck::Zeroable>(routine: &'static str, len: usize) -
         Error::invalid(routine, format!("the matrix is too large: the host has no memory for {bytes} more bytes"))
     })
 }
+
+/// Consecutive pieces of `whole`, which threads can then fill side by side.
+pub(super) fn split_by_lengths<'a, T>(mut whole: &'a mut [T], lengths: &[usize]) -> Vec<&'a mut [T]> {
+    lengths.iter().map_while(|&len| whole.split_off_mut(..len)).collect()
+}

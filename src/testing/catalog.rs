@@ -22,9 +22,9 @@ fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
 
     // qr
 
-    // rotation
+    crate::rotation::tests::exercise::<T>(gpu)?;
 
-    // sparse
+    crate::sparse::tests::exercise::<T>(gpu)?;
 
     crate::svd::jacobi::tests::exercise::<T>(gpu)?;
 

@@ -1,0 +1,203 @@
+//! The sparse matrix on the device.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::index::zeroed;
+use super::product::{Output, RawSparse, require_vectors_fit};
+use super::rows::Rows;
+use super::{Coo, Csr, Ell, IndexBase, Layout, SortedEll};
+use crate::{ArrayRef, Coefficient, Device, Error, Result, Scalar, Vector};
+
+/// A sparse matrix on a device. Its pattern is fixed, and its values can be replaced.
+///
+/// It may be larger than one binding; each vector that it multiplies must fit one.
+pub struct SparseMatrix<T> {
+    raw: RawSparse,
+    /// Whether this is the adjoint of the matrix whose values `set_values` takes.
+    conjugates: bool,
+    scalar: PhantomData<T>,
+}
+
+impl<T: Scalar> SparseMatrix<T> {
+    /// Converts `coo` on all cores, and uploads it in the layout that suits it.
+    pub fn from_coo(device: &Device, coo: &Coo<T>) -> Result<Self> {
+        Self::from_coo_with(device, coo, Layout::Auto)
+    }
+
+    /// Like [`from_coo`](Self::from_coo), in a layout of the caller's choice.
+    ///
+    /// # Errors
+    ///
+    /// Also if the padding of [`Layout::Ell`] or [`Layout::SortedEll`] does not fit the device.
+    pub fn from_coo_with(device: &Device, coo: &Coo<T>, layout: Layout) -> Result<Self> {
+        require_vectors_fit(device, T::ELEMENT, coo.rows(), coo.cols())?;
+        let grouped = Rows::from_triplets(coo.rows(), coo.row_indices(), coo.column_indices())?;
+        RawSparse::new(device, T::ELEMENT, coo.cols(), grouped, bytemuck::cast_slice(coo.values()), layout)
+            .map(Self::from_raw)
+    }
+
+    /// Converts `csr` on all cores, and uploads it in the layout that suits it.
+    pub fn from_csr(device: &Device, csr: &Csr<T>) -> Result<Self> {
+        Self::from_csr_with(device, csr, Layout::Auto)
+    }
+
+    /// Like [`from_csr`](Self::from_csr), in a layout of the caller's choice.
+    pub fn from_csr_with(device: &Device, csr: &Csr<T>, layout: Layout) -> Result<Self> {
+        require_vectors_fit(device, T::ELEMENT, csr.rows(), csr.cols())?;
+        let grouped =
+            Rows::from_starts(csr.row_starts().iter().map(|&start| start as u32).collect(), csr.column_indices())?;
+        RawSparse::new(device, T::ELEMENT, csr.cols(), grouped, bytemuck::cast_slice(csr.values()), layout)
+            .map(Self::from_raw)
+    }
+
+    /// Uploads `ell` in [`Layout::Ell`]. Its entries are numbered row by row.
+    pub fn from_ell(device: &Device, ell: &Ell<T>) -> Result<Self> {
+        Self::from_csr_with(device, &ell.compressed(0..ell.rows())?, Layout::Ell)
+    }
+
+    /// Uploads `sorted` in [`Layout::SortedEll`]. Rows and entries are numbered as in the ELL that it was made from.
+    pub fn from_sorted_ell(device: &Device, sorted: &SortedEll<T>) -> Result<Self> {
+        Self::from_csr_with(device, &sorted.compressed()?, Layout::SortedEll)
+    }
+
+    fn from_raw(raw: RawSparse) -> Self {
+        Self { raw, conjugates: false, scalar: PhantomData }
+    }
+
+    /// y ← α·A·x + β·y. With β = 0, y is not read. An entry of x counts only in the rows that have its column.
+    pub fn spmv<'a>(
+        &self,
+        alpha: impl Into<Coefficient<'a, T>>,
+        x: &ArrayRef<T, 1>,
+        beta: impl Into<Coefficient<'a, T>>,
+        y: &mut ArrayRef<T, 1>,
+    ) -> Result<()> {
+        self.multiply("spmv", alpha.into(), x, beta.into(), y)
+    }
+
+    /// Y ← α·A·X + β·Y: [`spmv`](Self::spmv) for each column, reading A once for every 16 of them.
+    pub fn spmm<'a>(
+        &self,
+        alpha: impl Into<Coefficient<'a, T>>,
+        x: &ArrayRef<T, 2>,
+        beta: impl Into<Coefficient<'a, T>>,
+        y: &mut ArrayRef<T, 2>,
+    ) -> Result<()> {
+        self.multiply("spmm", alpha.into(), x, beta.into(), y)
+    }
+
+    fn multiply<const AXES: usize>(
+        &self,
+        routine: &'static str,
+        alpha: Coefficient<T>,
+        x: &ArrayRef<T, AXES>,
+        beta: Coefficient<T>,
+        y: &ArrayRef<T, AXES>,
+    ) -> Result<()> {
+        let (alpha, beta) = (&alpha.for_batch(routine, &y.raw)?, &beta.for_batch(routine, &y.raw)?);
+        self.raw.multiply(routine, &x.raw, Output { alpha, beta, y: &y.raw })
+    }
+
+    /// The min(rows, cols) entries of the diagonal, with duplicates added up.
+    pub fn diagonal(&self) -> Result<Vector<T>> {
+        Ok(Vector::from_raw(self.raw.diagonal()?, None))
+    }
+
+    /// Aᵀ, as a matrix of its own with the same layout, for transposed products as fast and repeatable as plain ones.
+    ///
+    /// This waits for the device and converts on the host, so keep the result. Given the same vector of new values,
+    /// it stays the transpose. If the triplets are still at hand, [`Coo::transpose`] saves the download.
+    pub fn transpose(&self) -> Result<Self> {
+        let transpose = Self::from_coo_with(self.device(), &self.to_coo()?.transpose(), self.layout())?;
+        Ok(Self { conjugates: self.conjugates, ..transpose })
+    }
+
+    /// Aᴴ, as [`transpose`](Self::transpose) gives Aᵀ. Given the same vector of new values, it stays the adjoint.
+    pub fn adjoint(&self) -> Result<Self> {
+        let adjoint = Self::from_coo_with(self.device(), &self.to_coo()?.adjoint(), self.layout())?;
+        Ok(Self { conjugates: !self.conjugates, ..adjoint })
+    }
+
+    /// Replaces all values, from the device. They are in the order of the entries that the matrix was made from.
+    ///
+    /// The first call also uploads each slot's place in that order, which takes 4 more bytes a slot.
+    pub fn set_values(&mut self, values: &ArrayRef<T, 1>) -> Result<()> {
+        values.raw.require_shape("set_values", "the vector of values", [1, self.entries(), 1])?;
+        self.set_values_from(0, values)
+    }
+
+    /// Like [`set_values`](Self::set_values), for the entries from `first` on. It serves matrices whose values do not
+    /// fit one vector.
+    pub fn set_values_from(&mut self, first: usize, values: &ArrayRef<T, 1>) -> Result<()> {
+        self.raw.require_same_device("set_values", &[&values.raw])?;
+        let (len, entries) = (values.len(), self.entries());
+        if first.saturating_add(len) > entries {
+            return Err(Error::shape(
+                "set_values",
+                format!("{len} values from entry {first} pass the {entries} entries"),
+            ));
+        }
+        let RawSparse { plan, parts, .. } = &mut self.raw;
+        parts.iter_mut().try_for_each(|part| part.set_values(plan, first, &values.raw, self.conjugates))
+    }
+
+    /// Waits for the device and downloads the entries, in the order that the matrix was made from.
+    pub fn to_coo(&self) -> Result<Coo<T>> {
+        let entries = self.entries();
+        let (mut rows, mut cols) = (zeroed("to_coo", entries)?, zeroed("to_coo", entries)?);
+        let mut values: Vec<T> = zeroed("to_coo", entries)?;
+        for part in &self.raw.parts {
+            part.download(&self.raw.plan, &mut rows, &mut cols, bytemuck::cast_slice_mut(&mut values))?;
+        }
+        Coo::new(self.rows(), self.cols(), rows, cols, values, IndexBase::Zero)
+    }
+
+    /// The device that holds the matrix.
+    pub fn device(&self) -> &Device {
+        self.raw.device()
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.raw.rows()
+    }
+
+    /// The number of columns.
+    pub fn cols(&self) -> usize {
+        self.raw.cols
+    }
+
+    /// The number of entries that it was made from, duplicates and zeros included.
+    pub fn entries(&self) -> usize {
+        self.raw.plan.rows.entries()
+    }
+
+    /// The layout in use, which is never [`Layout::Auto`].
+    pub fn layout(&self) -> Layout {
+        self.raw.layout
+    }
+
+    /// The slots stored for each entry: 1 if there is no padding.
+    pub fn padding(&self) -> f64 {
+        let slots: usize = self.raw.parts.iter().map(|part| part.values.len()).sum();
+        slots.max(1) as f64 / self.entries().max(1) as f64
+    }
+
+    /// The bytes that it holds on the device.
+    pub fn bytes(&self) -> u64 {
+        self.raw.bytes()
+    }
+}
+
+impl<T: Scalar> fmt::Debug for SparseMatrix<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rows, cols, entries, scalar) = (self.rows(), self.cols(), self.entries(), std::any::type_name::<T>());
+        write!(
+            f,
+            "[{rows}, {cols}] with {entries} entries of {scalar} as {} on {}",
+            self.layout(),
+            self.device().info()
+        )
+    }
+}

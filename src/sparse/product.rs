@@ -1,0 +1,174 @@
+//! A sparse matrix of any scalar on the device, and the launches that multiply by it.
+
+use super::Layout;
+use super::ell::too_padded;
+use super::plan::Plan;
+use super::rows::{Grouped, Rows};
+use super::slice::LANES;
+use super::storage::{Part, allocate};
+use crate::array::{RawCoefficient, RawView};
+use crate::kernel::{Kernel, Shader, shader};
+use crate::scalar::Element;
+use crate::{Device, Error, Order, Result};
+
+static PRODUCT: Shader = shader!("sparse/product", "sparse/output");
+static LONG_ROWS: Shader = shader!("sparse/long_rows", "sparse/output", "prelude/workgroup");
+
+/// The most vectors that one pass over the matrix multiplies.
+const MAX_VECTORS: usize = 16;
+const LONG_ROW_THREADS: usize = 128;
+
+pub(super) struct RawSparse {
+    pub(super) cols: usize,
+    pub(super) layout: Layout,
+    pub(super) plan: Plan,
+    pub(super) parts: Vec<Part>,
+    /// Also stands for the device, when there are no parts.
+    long_rows: RawView,
+    element: Element,
+}
+
+/// y ← α·(what a product or the diagonal gives) + β·y.
+pub(super) struct Output<'a> {
+    pub(super) alpha: &'a RawCoefficient,
+    pub(super) beta: &'a RawCoefficient,
+    pub(super) y: &'a RawView,
+}
+
+/// Refuses, before any work on the host, a matrix whose vectors the device could not hold.
+pub(super) fn require_vectors_fit(device: &Device, element: Element, rows: usize, cols: usize) -> Result<()> {
+    device.require_support(element)?;
+    let (asked, allowed) = (rows.max(cols) as u64 * element.bytes() as u64, device.capabilities().max_binding_bytes);
+    if asked > allowed {
+        let what = format!("a vector for a {rows} x {cols} sparse matrix");
+        return Err(Error::TooLarge { what, asked, allowed, unit: "bytes" });
+    }
+    Ok(())
+}
+
+impl RawSparse {
+    /// `values` are in the order of the input.
+    pub(super) fn new(
+        device: &Device,
+        element: Element,
+        cols: usize,
+        grouped: Grouped,
+        values: &[u8],
+        layout: Layout,
+    ) -> Result<Self> {
+        let (rows, columns) = grouped;
+        let layout = if layout == Layout::Auto { Layout::SlicedEll } else { layout };
+        if layout.is_padded() {
+            require_padding_fits(device, element, &rows)?;
+        }
+        let plan = Plan::new(rows, &columns, layout, &device.tuning().sparse);
+        let parts = allocate(device, element, &plan.slices).map_err(|error| match error {
+            Error::OutOfMemory { .. } if layout.is_padded() => {
+                let bytes: u64 = plan.slices.iter().map(|slice| (slice.slots() * (element.bytes() + 4)) as u64).sum();
+                let problem = too_padded(plan.rows.count(), plan.rows.longest());
+                Error::invalid(
+                    "SparseMatrix",
+                    format!("{problem} is too large: its {bytes} bytes exceed the free device memory"),
+                )
+            }
+            other => other,
+        })?;
+        parts.iter().try_for_each(|part| part.upload(&plan, &columns, values))?;
+        let (shape, words) = ([1, 3 * plan.long_rows.len(), 1], bytemuck::cast_slice(&plan.long_rows));
+        let long_rows = RawView::uploaded(device, Element::U32, shape, Order::ColumnMajor, words)?;
+        Ok(Self { cols, layout, plan, parts, long_rows, element })
+    }
+
+    pub(super) fn device(&self) -> &Device {
+        self.long_rows.device()
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.plan.rows.count()
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.parts.iter().map(Part::bytes).sum::<u64>() + 4 * self.long_rows.len() as u64
+    }
+
+    pub(super) fn require_same_device(&self, routine: &'static str, views: &[&RawView]) -> Result<()> {
+        self.long_rows.require_same_device(routine, views)
+    }
+
+    pub(super) fn multiply(&self, routine: &'static str, x: &RawView, output: Output) -> Result<()> {
+        self.require_same_device(routine, &[x, output.y])?;
+        x.require_shape(routine, "x", [1, self.cols, x.cols])?;
+        output.y.require_shape(routine, "y", [1, self.rows(), x.cols])?;
+        self.device().scope(|| {
+            (0..x.cols).step_by(MAX_VECTORS).try_for_each(|first| {
+                let own = |view: &RawView| view.col_range(first..x.cols.min(first + MAX_VECTORS));
+                self.pass(Some(&own(x)), &Output { y: &own(output.y), ..output })
+            })
+        })
+    }
+
+    pub(super) fn diagonal(&self) -> Result<RawView> {
+        let y = RawView::vector(self.device(), self.element, self.rows().min(self.cols))?;
+        self.device()
+            .scope(|| self.pass(None, &Output { alpha: &RawCoefficient::ONE, beta: &RawCoefficient::ZERO, y: &y }))?;
+        Ok(y)
+    }
+
+    /// Reads the matrix once: for its product with `x`, or without one for its diagonal.
+    fn pass(&self, x: Option<&RawView>, output: &Output) -> Result<()> {
+        let (tuning, vectors) = (&self.device().tuning().sparse, output.y.cols);
+        let bucket = vectors.next_power_of_two();
+        let partials = (self.plan.pieces() > 0).then(|| output.y.workspace(self.plan.pieces(), vectors)).transpose()?;
+        // More vectors and wider scalars leave fewer registers for loads in flight.
+        let burst = (tuning.burst / bucket.isqrt()).min(64 / self.element.bytes()).max(1);
+        for part in &self.parts {
+            output
+                .kernel(&PRODUCT, partials.as_ref())
+                .constant("THREADS", tuning.threads)
+                .constant("VECTORS", bucket)
+                .constant("BURST", burst)
+                .flag("TEAMS", part.has_teams)
+                .flag("DIAGONAL", x.is_none())
+                .optional_view("x", x)
+                .view("headers", &part.headers)
+                .view("words", &part.words)
+                .view("values", &part.values)
+                .uint("slices", part.slices.len())
+                .launch_flat(part.slices.len().div_ceil(tuning.threads / LANES), 1)?;
+        }
+        output
+            .kernel(&LONG_ROWS, partials.as_ref())
+            .constant("THREADS", LONG_ROW_THREADS)
+            .view("long_rows", &self.long_rows)
+            .uint("long_row_count", self.plan.long_rows.len())
+            .launch_flat(self.plan.long_rows.len() * vectors, 1)
+    }
+}
+
+impl Output<'_> {
+    fn kernel<'a>(&'a self, shader: &'static Shader, partials: Option<&'a RawView>) -> Kernel<'a> {
+        Kernel::new(shader, self.y.device(), self.y.element)
+            .view("y", self.y)
+            .coefficient("alpha", self.alpha)
+            .coefficient("beta", self.beta)
+            .optional_view("partials", partials)
+            .uint("rows", self.y.rows)
+            .uint("vectors", self.y.cols)
+    }
+}
+
+/// No backend tells how much memory is free, so padding is held to the largest single allocation.
+fn require_padding_fits(device: &Device, element: Element, rows: &Rows) -> Result<()> {
+    let width = rows.longest();
+    let padding = rows.count() as u64 * width as u64 - rows.entries() as u64;
+    let (asked, allowed) = (padding.saturating_mul(element.bytes() as u64 + 4), device.capabilities().max_buffer_bytes);
+    if asked > allowed {
+        return Err(Error::TooLarge {
+            what: too_padded(rows.count(), width),
+            asked,
+            allowed,
+            unit: "bytes of padding",
+        });
+    }
+    Ok(())
+}

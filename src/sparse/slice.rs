@@ -1,0 +1,136 @@
+//! One slice, and how it is stored. `shaders/sparse/product.wgsl` reads what this module writes.
+//!
+//! A slice is the work of 32 threads, its lanes. A team of 1, 2, 4, … or 32 lanes takes each of its rows, and entry i of
+//! a row goes to the team's lane `i % team` in step `i / team`. Each step has a slot for every lane.
+//!
+//! Its words are: its rows, if they are not consecutive; a base column for each step, if it is narrow; then for each
+//! slot a column, or in a narrow slice a 16-bit offset from the base. Padding has all bits set.
+
+use std::ops::Range;
+
+use super::rows::Rows;
+
+pub(super) const LANES: usize = 32;
+pub(super) const PADDING: u32 = u32::MAX;
+const NARROW_PADDING: u16 = u16::MAX;
+/// Lists of words are padded to whole 32-byte memory sectors.
+const SECTOR_WORDS: usize = 8;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Slice {
+    /// The place of its first row in the order of the rows.
+    pub(super) first: u32,
+    pub(super) rows: u8,
+    pub(super) team: u8,
+    pub(super) steps: u16,
+    /// At least `steps`. Plain ELL keeps room for the longest row in every slice.
+    pub(super) stored_steps: u16,
+    pub(super) lists_rows: bool,
+    pub(super) narrow: bool,
+    pub(super) piece: Option<Piece>,
+}
+
+/// Marks a slice that holds only part of one long row.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Piece {
+    /// The row's entries that come before this piece.
+    pub(super) skipped: u32,
+    /// Where its sum waits for the second pass.
+    pub(super) partial: u32,
+}
+
+/// The grouped entries, and the order in which slices take the rows.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub(super) rows: &'a Rows,
+    pub(super) order: &'a [u32],
+}
+
+impl Slice {
+    pub(super) fn slots(&self) -> usize {
+        usize::from(self.stored_steps) * LANES
+    }
+
+    pub(super) fn words(&self) -> usize {
+        self.row_words() + self.base_words() + if self.narrow { self.slots() / 2 } else { self.slots() }
+    }
+
+    pub(super) fn header(&self, first_slot: usize, first_word: usize, order: &[u32]) -> [u32; 4] {
+        let target = self.piece.map_or(order[self.first as usize], |piece| piece.partial);
+        let flags = u32::from(self.narrow) | u32::from(self.lists_rows) << 1 | u32::from(self.piece.is_some()) << 2;
+        let packed = u32::from(self.steps) | self.team.ilog2() << 16 | u32::from(self.rows) << 19 | flags << 25;
+        [first_slot as u32, first_word as u32, target, packed]
+    }
+
+    /// Calls `visit` with the row, slot and position of each entry.
+    #[inline]
+    pub(super) fn for_each_entry(&self, source: Source, mut visit: impl FnMut(u32, usize, usize)) {
+        let (team, shift) = (usize::from(self.team), self.team.ilog2());
+        for (index, &row) in self.own_rows(source).iter().enumerate() {
+            let Range { start, end } = self.positions(source, row);
+            for entry in 0..end - start {
+                visit(row, (entry >> shift) * LANES + index * team + (entry & (team - 1)), start + entry);
+            }
+        }
+    }
+
+    /// Whether 16-bit offsets reach every column. `bounds` is scratch space.
+    pub(super) fn can_be_narrow(&self, source: Source, columns: &[u32], bounds: &mut Vec<[u32; 2]>) -> bool {
+        let fits = |&[least, greatest]: &[u32; 2]| greatest.saturating_sub(least) < NARROW_PADDING.into();
+        let rows = self.own_rows(source).iter().map(|&row| &columns[self.positions(source, row)]);
+        let ends = rows.filter_map(|row| Some([*row.first()?, *row.last()?]));
+        if ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).as_ref().is_none_or(fits) {
+            return true;
+        }
+        bounds.clear();
+        bounds.resize(self.steps.into(), [u32::MAX, 0]);
+        self.for_each_entry(source, |_, slot, position| {
+            let [least, greatest] = &mut bounds[slot / LANES];
+            (*least, *greatest) = (columns[position].min(*least), columns[position].max(*greatest));
+        });
+        bounds.iter().all(fits)
+    }
+
+    pub(super) fn write_words(&self, source: Source, columns: &[u32], words: &mut [u32]) {
+        words.fill(PADDING);
+        let (listed, words) = words.split_at_mut(self.row_words());
+        listed.iter_mut().zip(self.own_rows(source)).for_each(|(word, &row)| *word = row);
+        if !self.narrow {
+            return self.for_each_entry(source, |_, slot, position| words[slot] = columns[position]);
+        }
+        let (bases, offsets) = words.split_at_mut(self.base_words());
+        let offsets: &mut [u16] = bytemuck::cast_slice_mut(offsets);
+        self.for_each_entry(source, |_, slot, position| {
+            bases[slot / LANES] = bases[slot / LANES].min(columns[position])
+        });
+        self.for_each_entry(source, |_, slot, position| {
+            offsets[slot] = (columns[position] - bases[slot / LANES]) as u16
+        });
+    }
+
+    /// The column in a slot that is not padding.
+    pub(super) fn read_column(&self, words: &[u32], slot: usize) -> u32 {
+        let (bases, indices) = words[self.row_words()..].split_at(self.base_words());
+        if self.narrow { bases[slot / LANES] + (indices[slot / 2] >> (slot % 2 * 16) & 0xffff) } else { indices[slot] }
+    }
+
+    #[inline]
+    fn own_rows<'a>(&self, source: Source<'a>) -> &'a [u32] {
+        &source.order[self.first as usize..][..self.rows.into()]
+    }
+
+    #[inline]
+    fn positions(&self, source: Source, row: u32) -> Range<usize> {
+        let Range { start, end } = source.rows.positions(row);
+        let start = start + self.piece.map_or(0, |piece| piece.skipped as usize);
+        start..end.min(start + usize::from(self.steps) * usize::from(self.team))
+    }
+
+    fn row_words(&self) -> usize {
+        if self.lists_rows { usize::from(self.rows).next_multiple_of(SECTOR_WORDS) } else { 0 }
+    }
+
+    fn base_words(&self) -> usize {
+        if self.narrow { usize::from(self.steps).next_multiple_of(SECTOR_WORDS) } else { 0 }
+    }
+}
