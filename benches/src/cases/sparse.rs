@@ -1,0 +1,70 @@
+//! Sparse products with one vector or several.
+
+use std::time::Instant;
+
+use givens::sparse::{Coo, IndexBase, Layout, SparseMatrix};
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::accuracy::{Host, worst};
+use crate::cpu::Job;
+use crate::number::{Number, Wide};
+use crate::nvidia::Product;
+use crate::patterns::Pattern;
+use crate::random::normal;
+use crate::run::{Outcome, Run};
+use crate::shape::Shape;
+
+/// With more padding, cuSPARSE's sliced ELL cannot be its fastest, and takes long to set up.
+const MAX_PEER_PADDING: f64 = 3.0;
+
+/// The routine names the layout: `ell`, `sorted-ell`, or `spmv` for the automatic one.
+pub fn product<T: Number>(run: &mut Run) -> Result<()> {
+    let (pattern, vectors, row_major) = (Pattern::named(run.name.size)?, run.name.count, run.name.row_major);
+    let (rows, layout) = (pattern.rows(), run.name.routine.parse().unwrap_or(Layout::Auto));
+    let (columns, values) = (pattern.columns.par_iter().copied().collect(), normal::<T>(pattern.columns.len(), 1));
+    let coo = Coo::new(rows, rows, pattern.row_indices(), columns, values, IndexBase::Zero)?;
+    let x = Host::<T>::normal(Shape { rows, cols: vectors, count: 1 }, 2);
+
+    run.ours(&|gpu, timer| {
+        let start = Instant::now();
+        let a = SparseMatrix::from_coo_with(gpu, &coo, layout)?;
+        gpu.wait()?;
+        let convert_ms = start.elapsed().as_secs_f64() * 1e3;
+        let input = x.upload(gpu, row_major)?;
+        let mut output = input.to_owned()?;
+        let (input, mut y) = (input.member(0)?, output.member_mut(0)?);
+        let (ms, ()) = timer.time(|| a.spmm(T::of(1.0), &input, T::of(0.0), &mut y))?;
+        Ok(Outcome::new(gpu, ms)
+            .figure("bytes", a.bytes() + 2 * size_of_val(&*x.values) as u64)
+            .figure("entries", a.entries())
+            .figure("padding", a.padding())
+            .figure("convert_ms", convert_ms)
+            .ratio("rows", error(&pattern, coo.values(), &x.values, &y.read_column_major()?)))
+    });
+
+    if let Some(nvidia) = run.nvidia() {
+        let peer = Product::new(nvidia, T::DTYPE, &pattern, bytemuck::cast_slice(coo.values()), x.input().bytes)?;
+        if vectors > 1 {
+            (1..=3)
+                .for_each(|nth| run.peer(&format!("SpMM CSR {nth}"), &|_, timer| peer.csr_spmm(timer, nth, row_major)));
+        } else {
+            (1..=2).for_each(|nth| run.peer(&format!("CSR {nth}"), &|_, timer| peer.csr_spmv(timer, nth)));
+            if peer.sliced_ell_padding() <= MAX_PEER_PADDING {
+                run.peer("sliced ELL", &|_, timer| peer.sliced_ell_spmv(timer));
+            }
+        }
+    }
+    run.faer(Job::SparseProduct(&pattern, coo.values()), &x);
+    Ok(())
+}
+
+/// The worst error of any entry of y, against the magnitudes of its terms.
+fn error<T: Number>(pattern: &Pattern, values: &[T], x: &[T], y: &[T]) -> f64 {
+    worst(y.len(), &|index| {
+        let (row, first) = (pattern.row(index % pattern.rows()), index - index % pattern.rows());
+        let terms = row.clone().map(|entry| values[entry].wide() * x[first + pattern.columns[entry] as usize].wide());
+        let (sum, size) = terms.fold((Wide::ZERO, 1e-100), |(sum, size), term| (sum + term, size + term.l1_norm()));
+        (y[index].wide() - sum).l1_norm() / (size * T::DTYPE.epsilon() * (1.0 + row.len() as f64).sqrt())
+    })
+}

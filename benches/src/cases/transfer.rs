@@ -1,0 +1,39 @@
+//! Between pageable host memory and the device.
+
+use givens::Vector;
+
+use crate::Result;
+use crate::number::Number;
+use crate::random::normal;
+use crate::run::{Outcome, Run};
+
+pub fn upload<T: Number>(run: &mut Run) -> Result<()> {
+    let data = input::<T>(run)?;
+    run.ours(&|gpu, timer| {
+        let (ms, vector) = timer.time(|| Vector::from_slice(gpu, &data))?;
+        Ok(compared(Outcome::new(gpu, ms), &vector.read()?, &data))
+    });
+    run.peer("pageable cudaMemcpy", &|nvidia, timer| nvidia.pageable_upload(timer, bytemuck::cast_slice(&data)));
+    Ok(())
+}
+
+pub fn download<T: Number>(run: &mut Run) -> Result<()> {
+    let data = input::<T>(run)?;
+    run.ours(&|gpu, timer| {
+        let (vector, mut copy) = (Vector::from_slice(gpu, &data)?, vec![T::default(); data.len()]);
+        let (ms, ()) = timer.time(|| vector.read_into(&mut copy))?;
+        Ok(compared(Outcome::new(gpu, ms), &copy, &data))
+    });
+    run.peer("pageable cudaMemcpy", &|nvidia, timer| nvidia.pageable_download(timer, bytemuck::cast_slice(&data)));
+    Ok(())
+}
+
+fn input<T: Number>(run: &Run) -> Result<Vec<T>> {
+    let [bytes] = run.name.sizes()?;
+    Ok(normal(bytes.div_ceil(size_of::<T>()), 1))
+}
+
+fn compared<T: Number>(outcome: Outcome, copy: &[T], data: &[T]) -> Outcome {
+    let same = bytemuck::cast_slice::<T, u8>(copy) == bytemuck::cast_slice::<T, u8>(data);
+    outcome.ratio("copy", if same { 0.0 } else { f64::INFINITY }).figure("bytes", size_of_val(data))
+}

@@ -1,0 +1,176 @@
+//! One case at one scalar: its measurements on each side, and their report.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use givens::{Device, DeviceInfo};
+use serde_json::{Map, Value, json};
+
+use crate::Result;
+use crate::accuracy::{Host, THRESHOLD};
+use crate::cpu::Job;
+use crate::number::{Dtype, Number};
+use crate::nvidia::Nvidia;
+use crate::shape::Name;
+use crate::timer::Timer;
+
+/// What all cases share.
+pub struct Bench {
+    pub devices: Vec<Device>,
+    pub nvidia: Option<Nvidia>,
+    pub faer: bool,
+    pub warm_up: Duration,
+}
+
+/// One timing of ours, with its checks.
+pub struct Outcome {
+    ms: f64,
+    ratios: Vec<(&'static str, f64)>,
+    figures: Map<String, Value>,
+}
+
+impl Outcome {
+    /// Make it before checking the result, since it notes the peak of device memory so far.
+    pub fn new(gpu: &Device, ms: f64) -> Self {
+        Self { ms, ratios: Vec::new(), figures: Map::new() }.figure("peak_bytes", gpu.memory().peak_bytes())
+    }
+
+    /// Adds an accuracy ratio, which must be under [`THRESHOLD`] for the time to count.
+    pub fn ratio(self, name: &'static str, ratio: f64) -> Self {
+        self.ratios([(name, ratio)])
+    }
+
+    pub fn ratios(mut self, ratios: impl IntoIterator<Item = (&'static str, f64)>) -> Self {
+        self.ratios.extend(ratios);
+        self
+    }
+
+    /// Adds a key to the JSON line.
+    pub fn figure(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.figures.insert(name.to_owned(), value.into());
+        self
+    }
+
+    fn checked(self) -> Result<Self> {
+        match self.ratios.iter().find(|(_, ratio)| ratio.is_nan() || *ratio >= THRESHOLD) {
+            Some((name, ratio)) => Err(format!("wrong result: the {name} ratio is {ratio:.3e}").into()),
+            None if self.ratios.is_empty() => Err("the result was not checked".into()),
+            None => Ok(self),
+        }
+    }
+}
+
+pub type CaseFunction = fn(&mut Run) -> Result<()>;
+
+pub struct Run<'a> {
+    pub name: Name<'a>,
+    bench: &'a Bench,
+    dtype: Dtype,
+    ours: Vec<(&'a DeviceInfo, Result<Outcome>)>,
+    /// Every routine of NVIDIA's that was timed.
+    nvidia_ms: Map<String, Value>,
+    best_peer: Option<(String, f64)>,
+    faer_ms: Option<f64>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(bench: &'a Bench, name: Name<'a>, dtype: Dtype) -> Self {
+        Self { name, bench, dtype, ours: Vec::new(), nvidia_ms: Map::new(), best_peer: None, faer_ms: None }
+    }
+
+    /// Runs `measure` on each of our backends.
+    pub fn ours(&mut self, measure: &dyn Fn(&Device, Timer) -> Result<Outcome>) {
+        for gpu in &self.bench.devices {
+            if self.dtype.real() == Dtype::F64 && !gpu.info().supports_f64() {
+                continue;
+            }
+            gpu.reset_peak_memory();
+            let timer = Timer::new(self.bench.warm_up);
+            let outcome = guarded(|| measure(gpu, timer.waiting(&|| Ok(gpu.wait()?)))?.checked());
+            let released = gpu.release_pooled_memory();
+            self.ours.push((gpu.info(), outcome.and_then(|outcome| Ok(released.map(|()| outcome)?))));
+        }
+    }
+
+    /// NVIDIA's libraries, ready for use, unless they are absent or left out.
+    pub fn nvidia(&self) -> Option<&'a Nvidia> {
+        self.bench.nvidia.as_ref().filter(|nvidia| nvidia.wait().inspect_err(|error| eprintln!("{error}")).is_ok())
+    }
+
+    /// Times a routine of NVIDIA's. The fastest of a case's peers is the one to beat.
+    pub fn peer(&mut self, name: &str, measure: &dyn Fn(&Nvidia, Timer) -> Result<f64>) {
+        if let Some(ms) = self.beside(name, measure)
+            && self.best_peer.as_ref().is_none_or(|&(_, best)| ms < best)
+        {
+            self.best_peer = Some((name.to_owned(), ms));
+        }
+    }
+
+    /// Times a routine of NVIDIA's that does a different job, and so is reported but not compared.
+    pub fn beside(&mut self, name: &str, measure: &dyn Fn(&Nvidia, Timer) -> Result<f64>) -> Option<f64> {
+        let (nvidia, timer) = (self.nvidia()?, Timer::new(self.bench.warm_up));
+        let timer = if self.nvidia_ms.is_empty() { timer } else { timer.already_warm() };
+        let ms = guarded(|| measure(nvidia, timer.waiting(&|| nvidia.wait())));
+        let ms = ms.inspect_err(|error| eprintln!("{name} failed: {error}")).ok()?;
+        self.nvidia_ms.insert(name.to_owned(), ms.into());
+        Some(ms)
+    }
+
+    /// Times faer on `a`.
+    #[cfg_attr(not(feature = "faer"), expect(unused_variables, reason = "the cases need not know of the feature"))]
+    pub fn faer<T: Number>(&mut self, job: Job<T>, a: &Host<T>) {
+        if self.bench.faer {
+            #[cfg(feature = "faer")]
+            match guarded(|| crate::cpu::time(Timer::new(self.bench.warm_up).already_warm(), job, a.shape, &a.values)) {
+                Ok(ms) => self.faer_ms = Some(ms),
+                Err(error) => eprintln!("faer failed: {error}"),
+            }
+        }
+    }
+
+    /// Runs the case, prints its lines, and returns the number of failures.
+    pub fn perform(mut self, case: &str, function: CaseFunction) -> usize {
+        let start = Instant::now();
+        let broken = guarded(|| function(&mut self)).inspect_err(|error| eprintln!("{case} failed: {error}")).is_err();
+        for (device, outcome) in &self.ours {
+            println!("{}", self.json_line(case, device, outcome));
+            let (dtype, backend, seconds) = (self.dtype.name(), device.backend(), start.elapsed().as_secs_f64());
+            match outcome {
+                Ok(outcome) => eprintln!("{case:24} {dtype} {backend} {} [{seconds:.1} s]", self.summary(outcome)),
+                Err(error) => eprintln!("{case:24} {dtype} {backend} FAILED: {error}"),
+            }
+        }
+        usize::from(broken) + self.ours.iter().filter(|(_, outcome)| outcome.is_err()).count()
+    }
+
+    fn json_line(&self, case: &str, device: &DeviceInfo, outcome: &Result<Outcome>) -> Value {
+        let (dtype, backend) = (self.dtype.name(), device.backend().to_string());
+        let mut line = json!({"case": case, "dtype": dtype, "backend": backend, "device": device.name()});
+        match outcome {
+            Err(error) => line["error"] = error.to_string().into(),
+            Ok(Outcome { ms, ratios, figures }) => {
+                figures.iter().for_each(|(name, value)| line[name] = value.clone());
+                line["ms"] = (*ms).into();
+                line["ratios"] = ratios.iter().copied().collect();
+                line["peer"] = self.best_peer.as_ref().map(|(name, _)| name.as_str()).into();
+                line["peer_ms"] = self.best_peer.as_ref().map(|&(_, ms)| ms).into();
+                line["nvidia_ms"] = self.nvidia_ms.clone().into();
+                line["faer_ms"] = self.faer_ms.into();
+            }
+        }
+        line
+    }
+
+    fn summary(&self, Outcome { ms, ratios, figures }: &Outcome) -> String {
+        let peer = self.best_peer.iter().map(|(name, peer)| format!("{:.2}x {name} {peer:.3}", peer / ms));
+        let faer = self.faer_ms.iter().map(|faer| format!("faer {faer:.3}"));
+        let ratios = ratios.iter().map(|(name, ratio)| format!("{name} {ratio:.2}"));
+        let peak = figures["peak_bytes"].as_f64().map(|bytes| format!("peak {:.0} MiB", bytes / f64::from(1 << 20)));
+        format!("{ms:10.4} ms  {}", peer.chain(faer).chain(ratios).chain(peak).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// A panic in one case must not cost the results of the others.
+fn guarded<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("it panicked".into()))
+}
