@@ -1,0 +1,107 @@
+//! The SVD: thin, values only, and the top triplets.
+
+use givens::svd::{RandomizedOptions, Svd};
+
+use crate::Result;
+use crate::accuracy::{Host, Operator, distance, orthogonality, residual, signs, worst};
+use crate::cpu::Job;
+use crate::number::{Number, Wide};
+use crate::run::{Outcome, Run};
+
+/// The largest side that `gesvdjBatched` takes.
+const MAX_BATCHED_SIDE: usize = 32;
+const TOP: usize = 64;
+
+pub fn thin<T: Number>(run: &mut Run) -> Result<()> {
+    let (a, row_major) = (Host::<T>::normal(run.name.shape()?, 1), run.name.row_major);
+    run.ours(&|gpu, timer| {
+        let input = a.upload(gpu, row_major)?;
+        let (ms, svd) = timer.time(|| input.svd())?;
+        Ok(Outcome::new(gpu, ms).ratios(Factors::download(&svd)?.ratios(&a)))
+    });
+    let batched = a.shape.count > 1 && a.shape.rows.max(a.shape.cols) <= MAX_BATCHED_SIDE;
+    if batched {
+        run.peer("gesvdjBatched", &|nvidia, timer| nvidia.gesvdj_batched(timer, a.input()));
+    } else {
+        run.peer("gesvdj", &|nvidia, timer| nvidia.gesvdj(timer, a.input()));
+        run.beside("gesvda", &|nvidia, timer| nvidia.gesvda(timer, a.input()));
+    }
+    if a.shape.count == 1 {
+        run.peer("gesvdp", &|nvidia, timer| nvidia.gesvdp(timer, a.input()));
+        run.peer("gesvd", &|nvidia, timer| nvidia.gesvd(timer, a.input(), true));
+    }
+    run.faer(Job::Svd, &a);
+    Ok(())
+}
+
+/// The values are held against those of a whole SVD, which the probes check in turn.
+pub fn values<T: Number>(run: &mut Run) -> Result<()> {
+    let (a, row_major) = (Host::<T>::normal(run.name.shape()?, 1), run.name.row_major);
+    run.ours(&|gpu, timer| {
+        let input = a.upload(gpu, row_major)?;
+        let (ms, values) = timer.time(|| input.singular_values())?;
+        let (outcome, whole, k) = (Outcome::new(gpu, ms), Factors::download(&input.svd()?)?, a.shape.rank());
+        let got: Vec<f64> = values.read_row_major()?.into_iter().map(Into::into).collect();
+        let error = worst(got.len(), &|i| (got[i] - whole.s[i]).abs() / whole.s[i - i % k]);
+        Ok(outcome.ratio("values", <dyn Operator>::ratio(&a, error)).ratios(whole.ratios(&a)))
+    });
+    if a.shape.count == 1 {
+        run.peer("gesvd", &|nvidia, timer| nvidia.gesvd(timer, a.input(), false));
+    }
+    run.faer(Job::SingularValues, &a);
+    Ok(())
+}
+
+/// The triplets are approximate, but they are orthonormal and Uᴴ·A·V is diag(s) to rounding.
+pub fn top<T: Number>(run: &mut Run) -> Result<()> {
+    let (a, row_major) = (Host::<T>::normal(run.name.shape()?, 1), run.name.row_major);
+    run.ours(&|gpu, timer| {
+        let input = a.upload(gpu, row_major)?;
+        let (ms, svd) = timer.time(|| input.randomized_svd(RandomizedOptions::new(TOP)))?;
+        let (outcome, factors) = (Outcome::new(gpu, ms), Factors::download(&svd)?);
+        Ok(outcome.ratio("projection", factors.projection(&a)).ratio("orthogonality", factors.orthogonality()))
+    });
+    if a.shape.count == 1 {
+        run.peer("gesvdr", &|nvidia, timer| nvidia.gesvdr(timer, a.input(), TOP));
+    }
+    Ok(())
+}
+
+struct Factors {
+    u: Box<dyn Operator>,
+    s: Vec<f64>,
+    vt: Box<dyn Operator>,
+}
+
+impl Factors {
+    fn download<T: Number>(svd: &Svd<T, 3>) -> Result<Self> {
+        let (u, vt) = (Host::download(svd.u().ok_or("U is missing")?)?, Host::download(svd.vt().ok_or("V is missing")?)?);
+        let s: Vec<f64> = svd.s().read_row_major()?.into_iter().map(Into::into).collect();
+        if !s.chunks(u.shape.cols).all(|s| s.is_sorted_by(|a, b| a >= b) && s[s.len() - 1] >= 0.0) {
+            return Err("wrong result: s is not non-negative and descending".into());
+        }
+        Ok(Self { u: Box::new(u), s, vt: Box::new(vt) })
+    }
+
+    fn ratios(&self, a: &dyn Operator) -> [(&'static str, f64); 2] {
+        let product = |member, x: &[Wide]| self.u.times(member, &self.scaled(member, &self.vt.times(member, x)));
+        [("residual", residual(a, &product)), ("orthogonality", self.orthogonality())]
+    }
+
+    fn orthogonality(&self) -> f64 {
+        orthogonality(&*self.u).max(orthogonality(&*self.vt))
+    }
+
+    fn projection(&self, a: &dyn Operator) -> f64 {
+        worst(a.shape().count, &|member| {
+            let x = signs(self.u.shape().cols, member);
+            let projected = self.u.adjoint_times(member, &a.times(member, &self.vt.adjoint_times(member, &x)));
+            self.u.ratio(distance(&projected, &self.scaled(member, &x)) / self.s[member * x.len()])
+        })
+    }
+
+    /// diag(s)·x.
+    fn scaled(&self, member: usize, x: &[Wide]) -> Vec<Wide> {
+        x.iter().zip(&self.s[member * x.len()..]).map(|(x, s)| x * s).collect()
+    }
+}
