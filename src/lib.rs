@@ -8,6 +8,7 @@ mod error;
 pub mod interop;
 pub mod io;
 mod kernel;
+mod qr;
 pub mod rotation;
 mod scalar;
 pub mod sparse;

@@ -14,6 +14,9 @@ pub(crate) struct Tuning {
     // rotation
     pub(crate) rotation: crate::rotation::RotationTuning,
     pub(crate) sparse: crate::sparse::SparseTuning,
+
+    // sparse
+    pub(crate) fused_qr: crate::qr::fused::FusedTuning,
     pub(crate) jacobi: crate::svd::jacobi::JacobiTuning,
     // svd
 }
@@ -31,6 +34,9 @@ impl Tuning {
             // rotation
             rotation: crate::rotation::RotationTuning::new(),
             sparse: crate::sparse::SparseTuning::new(info),
+
+            // sparse
+            fused_qr: crate::qr::fused::FusedTuning::new(info),
             jacobi: crate::svd::jacobi::JacobiTuning::new(info),
             // svd
         }

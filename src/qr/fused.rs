@@ -183,7 +183,8 @@ pub(crate) mod tests {
             members.push(HostMatrix::from_fn(m, n, |i, j| if i + j == 1 { f64::NAN } else { 1.0 }));
             let packed = Guarded::<T>::new(gpu, 1, &members);
             let a = packed.view::<3>().raw.clone();
-            let (tau, q, r) = (a.workspace(m.min(n), 1).unwrap(), a.workspace(m, m).unwrap(), a.workspace(m, n).unwrap());
+            let (tau, q, r) =
+                (a.workspace(m.min(n), 1).unwrap(), a.workspace(m, m).unwrap(), a.workspace(m, n).unwrap());
             let scaling = factor(&a, &a, &tau).unwrap();
             Transfer::new(&a, &r).upper().scaled_up(&scaling).run().unwrap();
             form(&a, &tau, &q).unwrap();

@@ -26,6 +26,7 @@ fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
 
     crate::sparse::tests::exercise::<T>(gpu)?;
 
+    crate::qr::fused::tests::exercise::<T>(gpu)?;
     crate::svd::jacobi::tests::exercise::<T>(gpu)?;
 
     // svd

@@ -1,0 +1,3 @@
+//! Householder QR.
+
+pub(crate) mod fused;
