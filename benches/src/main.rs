@@ -84,7 +84,7 @@ fn run_all(options: &Options) -> Result<usize> {
     };
     let mut failures = 0;
     for case in &chosen {
-        failures += Run::new(&bench, Name::parse(&case.name)?, case.dtype).perform(&case.name, case.function);
+        failures += Run::new(&bench, Name::parse(&case.name)?, case.dtype).perform(&case.name, case.function)?;
     }
     Ok(failures)
 }

@@ -1,5 +1,6 @@
 //! One case at one scalar: its measurements on each side, and their report.
 
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
@@ -129,18 +130,18 @@ impl<'a> Run<'a> {
     }
 
     /// Runs the case, prints its lines, and returns the number of failures.
-    pub fn perform(mut self, case: &str, function: CaseFunction) -> usize {
+    pub fn perform(mut self, case: &str, function: CaseFunction) -> Result<usize> {
         let start = Instant::now();
         let broken = guarded(|| function(&mut self)).inspect_err(|error| eprintln!("{case} failed: {error}")).is_err();
         for (device, outcome) in &self.ours {
-            println!("{}", self.json_line(case, device, outcome));
+            writeln!(std::io::stdout(), "{}", self.json_line(case, device, outcome))?;
             let (dtype, backend, seconds) = (self.dtype.name(), device.backend(), start.elapsed().as_secs_f64());
             match outcome {
                 Ok(outcome) => eprintln!("{case:24} {dtype} {backend} {} [{seconds:.1} s]", self.summary(outcome)),
                 Err(error) => eprintln!("{case:24} {dtype} {backend} FAILED: {error}"),
             }
         }
-        usize::from(broken) + self.ours.iter().filter(|(_, outcome)| outcome.is_err()).count()
+        Ok(usize::from(broken) + self.ours.iter().filter(|(_, outcome)| outcome.is_err()).count())
     }
 
     fn json_line(&self, case: &str, device: &DeviceInfo, outcome: &Result<Outcome>) -> Value {
@@ -165,8 +166,12 @@ impl<'a> Run<'a> {
         let peer = self.best_peer.iter().map(|(name, peer)| format!("{:.2}x {name} {peer:.3}", peer / ms));
         let faer = self.faer_ms.iter().map(|faer| format!("faer {faer:.3}"));
         let ratios = ratios.iter().map(|(name, ratio)| format!("{name} {ratio:.2}"));
+        let convert = figures.get("convert_ms").and_then(Value::as_f64).map(|ms| format!("converted in {ms:.0} ms"));
         let peak = figures["peak_bytes"].as_f64().map(|bytes| format!("peak {:.0} MiB", bytes / f64::from(1 << 20)));
-        format!("{ms:10.4} ms  {}", peer.chain(faer).chain(ratios).chain(peak).collect::<Vec<_>>().join(", "))
+        format!(
+            "{ms:10.4} ms  {}",
+            peer.chain(faer).chain(ratios).chain(convert).chain(peak).collect::<Vec<_>>().join(", ")
+        )
     }
 }
 

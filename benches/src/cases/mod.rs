@@ -1,5 +1,6 @@
 //! The cases, one file for each area. To add a routine, write its function and list it in [`ROUTINES`].
 
+mod blas;
 mod rotation;
 mod sparse;
 mod transfer;
@@ -27,6 +28,7 @@ const ROUTINES: &[(&str, &str, [CaseFunction; 4])] = &[
     ("download", "BYTES", each!(transfer::download)),
     ("rotg", "N pairs", each!(rotation::rotg)),
     ("givens-qr", "MxN [xCOUNT] [row-major]", each!(rotation::givens_qr)),
+    ("gemm", "N | MxNxK [xCOUNT] [row-major]", each!(blas::gemm)),
     ("ell", "PATTERN", each!(sparse::product)),
     ("sorted-ell", "PATTERN", each!(sparse::product)),
     ("spmv", "PATTERN [xVECTORS] [row-major]", each!(sparse::product)),
