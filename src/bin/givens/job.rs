@@ -201,6 +201,10 @@ impl Job {
         Ok(dense)
     }
 
+    pub(crate) fn matrices<T: Number>(&mut self, input: Input) -> Result<Dense<T>> {
+        self.dense(input, &[2, 3], "a matrix or a batch of matrices")
+    }
+
     pub(crate) fn sparse<T: Number>(&mut self, input: Input) -> Result<Coo<T>> {
         let coo = input.contents.into_coo::<T>()?;
         if let Some(at) = first_non_finite(coo.values()) {
@@ -233,6 +237,19 @@ impl Job {
         self.timed("download", |_| {
             Ok(Dense::new(shape, Order::RowMajor, Dense::download(array)?.into_vec(Order::RowMajor))?)
         })
+    }
+
+    /// A batch if `input` is one, and else its only member.
+    pub(crate) fn download_like<T: Number>(&mut self, batch: &ArrayRef<T, 3>, input: &Dense<T>) -> Result<Dense<T>> {
+        self.download(batch, &batch.shape()[3 - input.shape().len()..])
+    }
+
+    /// Downloads a result, puts its first entries in the summary, and keeps it.
+    pub(crate) fn show_and_keep<T: Number, const AXES: usize>(&mut self, name: &'static str, array: &ArrayRef<T, AXES>, shape: &[usize]) -> Result<()> {
+        let result = self.download(array, shape)?;
+        self.summary.iter_mut().for_each(|summary| summary.add_preview(name, &result));
+        self.keep(name, result);
+        Ok(())
     }
 
     /// Keeps a result, to be written as NAME.npy once the whole job has succeeded.

@@ -14,6 +14,13 @@ pub(crate) trait Number: Scalar {
         let parts: &[Self::Real] = bytemuck::cast_slice(std::slice::from_ref(self));
         Wide::new(parts[0].into(), parts.get(1).map_or(0.0, |&part| part.into()))
     }
+
+    /// A real type drops the imaginary part.
+    fn from_wide(value: Wide) -> Self {
+        let (double, single) = ([value.re, value.im], [value.re as f32, value.im as f32]);
+        let bytes = if Self::IS_DOUBLE { bytemuck::bytes_of(&double) } else { bytemuck::bytes_of(&single) };
+        bytemuck::pod_read_unaligned(&bytes[..size_of::<Self>()])
+    }
 }
 
 impl<T: Scalar> Number for T {}

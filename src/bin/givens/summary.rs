@@ -1,16 +1,13 @@
 //! What a job reports, as text or as JSON.
 
-use std::fmt::Write;
-
+use givens::io::Dense;
 use serde_json::{Map, Value, json};
 
 use crate::number::Number;
 use crate::residual::Residual;
 
-/// A longer list shows only its two ends as text.
 const MAX_VALUES_SHOWN: usize = 512;
-const LINES_AT_EACH_END: usize = 2;
-const LINE_WIDTH: usize = 100;
+const PREVIEW: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Summary {
@@ -21,7 +18,7 @@ pub(crate) struct Summary {
 impl Summary {
     /// `key` is the name in JSON; the text has spaces for its underscores.
     pub(crate) fn add(&mut self, key: &str, text: impl AsRef<str>, value: impl Into<Value>) {
-        self.lines.push(format!("{:<17} {}", key.replace('_', " ") + ":", text.as_ref()).replace(" \n", "\n"));
+        self.lines.push(format!("{:<16} {}", key.replace('_', " ") + ":", text.as_ref()));
         self.json.insert(key.into(), value.into());
     }
 
@@ -29,29 +26,21 @@ impl Summary {
         self.add(key, value.to_string(), value);
     }
 
-    /// In JSON a complex value is a pair, and NaN or infinity is null.
+    /// All of the values, except that the text has only the two ends of a long list.
     pub(crate) fn add_values<T: Number>(&mut self, key: &str, values: &[T]) {
-        let show = |value: &T| match value.to_wide() {
-            value if T::IS_COMPLEX => format!("{:>29}", format!("{:.6e}{:+.6e}i", value.re, value.im)),
-            value => format!("{:>14.6e}", value.re),
+        let lines = match values.len() {
+            0..=MAX_VALUES_SHOWN => lines_of(values),
+            count => format!("{}\n  ...{}", lines_of(&values[..PREVIEW]), lines_of(&values[count - PREVIEW..])),
         };
-        let per_line = LINE_WIDTH / show(&T::default()).len();
-        let lines = |values: &[T]| -> String {
-            values.chunks(per_line).map(|line| "\n".to_owned() + &line.iter().map(show).collect::<String>()).collect()
-        };
-        let mut text = values.len().to_string();
-        if values.len() <= MAX_VALUES_SHOWN {
-            text += &lines(values);
-        } else {
-            let end = LINES_AT_EACH_END * per_line;
-            write!(text, "{}\n  ...{}", lines(&values[..end]), lines(&values[values.len() - end..])).ok();
-        }
-        let wide = values.iter().map(|value| value.to_wide());
-        self.add(
-            key,
-            text,
-            wide.map(|z| if T::IS_COMPLEX { json!([z.re, z.im]) } else { json!(z.re) }).collect::<Value>(),
-        );
+        self.add(key, format!("{}{lines}", values.len()), to_json(values));
+    }
+
+    /// The shape of a row-major result, and its first entries.
+    pub(crate) fn add_preview<T: Number>(&mut self, key: &str, result: &Dense<T>) {
+        let first = &result.values()[..result.values().len().min(PREVIEW)];
+        let cut = if first.len() < result.values().len() { ", starting with" } else { "" };
+        let text = format!("{}{cut}{}", show_shape(result.shape()), lines_of(first));
+        self.add(key, text, json!({ "shape": result.shape(), "first_entries": to_json(first) }));
     }
 
     pub(crate) fn add_residual(&mut self, formula: &str, residual: Residual) {
@@ -72,4 +61,19 @@ pub(crate) fn show_shape(shape: &[usize]) -> String {
         [count, rows, cols] => format!("{count} matrices of {rows} x {cols}"),
         _ => shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" x "),
     }
+}
+
+/// Each line starts with a line break.
+fn lines_of<T: Number>(values: &[T]) -> String {
+    let show = |value: &T| match value.to_wide() {
+        value if T::IS_COMPLEX => format!(" {:>29}", format!("{:.6e}{:+.6e}i", value.re, value.im)),
+        value => format!(" {:>14.6e}", value.re),
+    };
+    let lines = values.chunks(if T::IS_COMPLEX { 3 } else { 6 });
+    lines.map(|line| format!("\n{}", line.iter().map(show).collect::<String>())).collect()
+}
+
+/// A complex value is a pair, and NaN or infinity is null.
+fn to_json<T: Number>(values: &[T]) -> Value {
+    values.iter().map(T::to_wide).map(|z| if T::IS_COMPLEX { json!([z.re, z.im]) } else { json!(z.re) }).collect()
 }
