@@ -247,9 +247,13 @@ impl Job {
     /// Downloads a result, puts its first entries in the summary, and keeps it.
     pub(crate) fn show_and_keep<T: Number, const AXES: usize>(&mut self, name: &'static str, array: &ArrayRef<T, AXES>, shape: &[usize]) -> Result<()> {
         let result = self.download(array, shape)?;
+        self.show_and_keep_host(name, result);
+        Ok(())
+    }
+
+    pub(crate) fn show_and_keep_host<T: Number>(&mut self, name: &'static str, result: Dense<T>) {
         self.summary.iter_mut().for_each(|summary| summary.add_preview(name, &result));
         self.keep(name, result);
-        Ok(())
     }
 
     /// Keeps a result, to be written as NAME.npy once the whole job has succeeded.
