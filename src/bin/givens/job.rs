@@ -245,7 +245,12 @@ impl Job {
     }
 
     /// Downloads a result, puts its first entries in the summary, and keeps it.
-    pub(crate) fn show_and_keep<T: Number, const AXES: usize>(&mut self, name: &'static str, array: &ArrayRef<T, AXES>, shape: &[usize]) -> Result<()> {
+    pub(crate) fn show_and_keep<T: Number, const AXES: usize>(
+        &mut self,
+        name: &'static str,
+        array: &ArrayRef<T, AXES>,
+        shape: &[usize],
+    ) -> Result<()> {
         let result = self.download(array, shape)?;
         self.show_and_keep_host(name, result);
         Ok(())

@@ -2,23 +2,34 @@
 
 mod convert;
 mod devices;
+mod qr;
+mod rotg;
+mod spmv;
 
 use crate::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// List the devices, with their backend, f64 support and limits
-    Devices(devices::Devices),
-
+    /// QR factorization A = Q·R; writes q.npy and r.npy
+    Qr(qr::Qr),
+    /// Sparse product Y = A·X; writes y.npy
+    Spmv(spmv::Spmv),
+    /// Plane rotations that turn each (a, b) into (r, 0), as BLAS's rotg; writes r.npy, c.npy, s.npy and, if real, z.npy
+    Rotg(rotg::Rotg),
     /// Convert between Matrix Market and .npy, keeping every digit; needs no device
     Convert(convert::Convert),
+    /// List the devices, with their backend, f64 support and limits
+    Devices(devices::Devices),
 }
 
 impl Command {
     pub(crate) fn run(self) -> Result<()> {
         match self {
-            Self::Devices(command) => command.run(),
+            Self::Qr(command) => command.run(),
+            Self::Spmv(command) => command.run(),
+            Self::Rotg(command) => command.run(),
             Self::Convert(command) => command.run(),
+            Self::Devices(command) => command.run(),
         }
     }
 }

@@ -1,0 +1,62 @@
+//! `givens rotg`.
+
+use std::path::PathBuf;
+
+use givens::io::Dense;
+use givens::{Order, Vector};
+
+use crate::Result;
+use crate::input::Input;
+use crate::job::{Job, JobOptions, Routine};
+use crate::number::Number;
+use crate::summary::show_shape;
+
+#[derive(clap::Args)]
+pub(crate) struct Rotg {
+    /// The upper entries: a vector, or a matrix of one row or column
+    a: PathBuf,
+
+    /// The lower entries, as many
+    b: PathBuf,
+
+    #[command(flatten)]
+    options: JobOptions,
+}
+
+impl Rotg {
+    pub(super) fn run(self) -> Result<()> {
+        self.options.run(&self, [&self.a, &self.b])
+    }
+}
+
+impl Routine<2> for Rotg {
+    const RESULTS: &[&str] = &["r", "c", "s", "z"];
+
+    fn compute<T: Number>(&self, job: &mut Job, [a, b]: [Input; 2]) -> Result<()> {
+        let (mut a, mut b) = (vector::<T>(job, a)?, vector::<T>(job, b)?);
+        let shape = a.shape();
+        let (c, s) = job.timed("compute", |device| {
+            let (mut c, mut s) = (Vector::zeros(device, a.len())?, Vector::zeros(device, a.len())?);
+            givens::rotation::rotg(&mut a, &mut b, &mut c, &mut s)?;
+            Ok((c, s))
+        })?;
+        job.show_and_keep("r", &a, &shape)?;
+        job.show_and_keep("c", &c, &shape)?;
+        job.show_and_keep("s", &s, &shape)?;
+        if T::IS_COMPLEX { Ok(()) } else { job.show_and_keep("z", &b, &shape) }
+    }
+}
+
+/// Matrix Market has no vectors in its standard, so one row or column is taken for one.
+fn vector<T: Number>(job: &mut Job, input: Input) -> Result<Vector<T>> {
+    let (&[length] | &[length, 1] | &[1, length]) = input.contents.shape() else {
+        return Err(format!(
+            "{}: expected a vector, found {}",
+            input.path.display(),
+            show_shape(input.contents.shape())
+        )
+        .into());
+    };
+    let values = job.dense::<T>(input, &[1, 2], "a vector")?.into_vec(Order::RowMajor);
+    job.upload(&Dense::new(&[length], Order::RowMajor, values)?)
+}
