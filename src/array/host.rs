@@ -156,7 +156,7 @@ impl RawView {
         if self.is_empty() {
             Ok(())
         } else if self.is_contiguous(order) {
-            self.device().submitted()?.write(&self.buffer.memory, self.byte_offset(), data)
+            self.device().write(&self.buffer.memory, self.byte_offset(), data)
         } else {
             Transfer::new(&Self::uploaded(self.device(), self.element, self.shape(), order, data)?, self).run()
         }

@@ -152,7 +152,9 @@ impl RawView {
     /// Whether each column is contiguous and starts at a whole pack. Its last pack may reach past its end.
     pub(crate) fn has_packed_columns(&self) -> bool {
         let aligned = |elements: usize| elements.is_multiple_of(self.element.per_pack());
-        self.row_stride == 1
+        // An application's buffer may end within a pack.
+        self.buffer.bytes.is_multiple_of(16)
+            && self.row_stride == 1
             && aligned(self.offset)
             && (self.cols <= 1 || aligned(self.col_stride))
             && (self.count <= 1 || aligned(self.batch_stride))

@@ -85,6 +85,13 @@ pub(crate) struct Launch {
     pub(crate) groups: [u32; 3],
 }
 
+/// Work that is recorded for an application to submit.
+#[cfg(feature = "wgpu-31")]
+pub(crate) enum Step {
+    Run(Vec<Launch>),
+    Write { memory: Memory, offset: u64, data: Vec<u8> },
+}
+
 /// A range of an allocation.
 #[derive(Clone)]
 pub(crate) struct Binding {

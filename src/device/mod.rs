@@ -3,6 +3,8 @@
 mod builder;
 mod pool;
 mod queue;
+#[cfg(feature = "wgpu-31")]
+mod recording;
 mod tuning;
 
 use std::fmt;
@@ -15,7 +17,7 @@ pub(crate) use tuning::{Tuning, knob};
 
 use self::pool::Pool;
 use self::queue::LaunchQueue;
-use crate::backend::{ALIGNMENT, Backend, Binding, Capabilities, DeviceInfo, Launch};
+use crate::backend::{ALIGNMENT, Backend, Binding, Capabilities, DeviceInfo, Launch, Memory};
 use crate::kernel::KernelCache;
 use crate::scalar::Element;
 use crate::{Error, Result};
@@ -92,7 +94,8 @@ impl Device {
     /// Returns the memory that is kept for reuse to the driver.
     pub fn release_pooled_memory(&self) -> Result<()> {
         self.shared.pool.release_idle();
-        self.wait()
+        self.shared.queue.submit(self.backend())?;
+        self.backend().wait()
     }
 
     pub(crate) fn from_backend(backend: Box<dyn Backend>) -> Result<Self> {
@@ -148,11 +151,29 @@ impl Device {
 
     /// The backend, once it has been handed every launch recorded so far.
     pub(crate) fn submitted(&self) -> Result<&dyn Backend> {
+        #[cfg(feature = "wgpu-31")]
+        if self.is_recording() {
+            return Err(Error::invalid("record", "nothing can be read or waited for until the recording is submitted"));
+        }
         self.shared.queue.submit(self.backend())?;
         Ok(self.backend())
     }
 
+    pub(crate) fn write(&self, memory: &Memory, offset: u64, data: &[u8]) -> Result<()> {
+        #[cfg(feature = "wgpu-31")]
+        if self.is_recording() {
+            recording::add_write(memory, offset, data);
+            return Ok(());
+        }
+        self.submitted()?.write(memory, offset, data)
+    }
+
     pub(crate) fn enqueue(&self, launch: Launch) -> Result<()> {
+        #[cfg(feature = "wgpu-31")]
+        if self.is_recording() {
+            recording::add_launch(launch);
+            return Ok(());
+        }
         self.shared.queue.push(self.backend(), launch)
     }
 }

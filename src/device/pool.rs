@@ -1,10 +1,13 @@
 //! Device memory, kept for reuse so that a loop allocates only on its first pass.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
 use super::Device;
+#[cfg(feature = "wgpu-31")]
+use super::recording::Hold;
 use crate::backend::{ALIGNMENT, Memory};
 use crate::{Error, Result};
 
@@ -42,7 +45,10 @@ pub(crate) struct Buffer {
     pub(crate) device: Device,
     pub(crate) memory: Memory,
     pub(crate) bytes: u64,
-    id: u64,
+    /// `None` for an application's memory.
+    id: Option<u64>,
+    /// Whether the application holds the memory too, so that it must not be reused.
+    is_exported: AtomicBool,
 }
 
 impl Buffer {
@@ -66,13 +72,28 @@ impl Buffer {
                 (pool.0.lock().admit(bytes), memory)
             }
         };
-        Ok(Self { device: device.clone(), memory, bytes, id })
+        Ok(Self { device: device.clone(), memory, bytes, id: Some(id), is_exported: AtomicBool::new(false) })
+    }
+
+    #[cfg(any(feature = "cuda", feature = "wgpu-31"))]
+    pub(crate) fn foreign(device: &Device, memory: Memory, bytes: u64) -> Self {
+        Self { device: device.clone(), memory, bytes, id: None, is_exported: AtomicBool::new(false) }
+    }
+
+    #[cfg(feature = "wgpu-31")]
+    pub(crate) fn leave_pool(&self) {
+        self.is_exported.store(true, Ordering::Relaxed);
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        self.device.shared.pool.0.lock().give_back(self.bytes, self.id, self.memory.clone());
+        let Some(id) = self.id else { return };
+        let mut pool = self.device.shared.pool.0.lock();
+        pool.usage.used -= self.bytes;
+        if !self.is_exported.load(Ordering::Relaxed) {
+            pool.give_back(self.bytes, id, self.memory.clone());
+        }
     }
 }
 
@@ -92,6 +113,8 @@ struct State {
     usage: MemoryUsage,
     most_ever_used: u64,
     clock: u64,
+    #[cfg(feature = "wgpu-31")]
+    holds: Vec<std::sync::Weak<Hold>>,
 }
 
 struct Idle {
@@ -109,6 +132,14 @@ impl Pool {
         usage.peak = usage.used;
     }
 
+    /// Keeps the memory in `hold` from being reused for as long as that lives.
+    #[cfg(feature = "wgpu-31")]
+    pub(super) fn respect(&self, hold: &std::sync::Arc<Hold>) {
+        let holds = &mut self.0.lock().holds;
+        holds.retain(|hold| hold.strong_count() > 0);
+        holds.push(std::sync::Arc::downgrade(hold));
+    }
+
     pub(super) fn release_idle(&self) {
         let mut state = self.0.lock();
         state.idle.clear();
@@ -119,7 +150,12 @@ impl Pool {
 
 impl State {
     fn reuse(&mut self, bytes: u64) -> Option<(u64, Memory)> {
-        let (&(_, id), _) = self.idle.range((bytes, 0)..=(bytes, u64::MAX)).next()?;
+        let blocks = self.idle.range((bytes, 0)..=(bytes, u64::MAX));
+        #[cfg(feature = "wgpu-31")]
+        let blocks = blocks.filter(|(_, block)| {
+            !self.holds.iter().filter_map(std::sync::Weak::upgrade).any(|hold| hold.reserves(&block.memory))
+        });
+        let id = blocks.map(|(&(_, id), _)| id).next()?;
         let block = self.idle.remove(&(bytes, id))?;
         self.usage.pooled -= bytes;
         self.count_as_used(bytes);
@@ -134,7 +170,6 @@ impl State {
     }
 
     fn give_back(&mut self, bytes: u64, id: u64, memory: Memory) {
-        self.usage.used -= bytes;
         self.usage.pooled += bytes;
         let since = self.tick();
         self.idle.insert((bytes, id), Idle { memory, since });

@@ -5,11 +5,10 @@ use std::path::Path;
 
 use naga::back::{hlsl, msl, spv};
 
+use crate::backend::wgpu::MAX_BUFFERS;
 use crate::backend::{Capabilities, KernelModule};
 use crate::testing::APPLE_LIKE;
 use crate::testing::catalog::{Catalog, NVIDIA_VULKAN};
-
-const MAX_STORAGE_BUFFERS: usize = 8;
 
 fn assert_fits(kernel: &KernelModule, capabilities: &Capabilities) {
     let (name, module) = (kernel.name, &kernel.module);
@@ -23,7 +22,7 @@ fn assert_fits(kernel: &KernelModule, capabilities: &Capabilities) {
     assert!(bytes as usize <= capabilities.workgroup_bytes, "{name} takes {bytes} bytes of workgroup memory");
     let threads: u32 = module.entry_points[0].workgroup_size.iter().product();
     assert!(threads as usize <= capabilities.max_threads, "{name} has {threads} threads");
-    assert!(kernel.writable.len() <= MAX_STORAGE_BUFFERS, "{name} binds {} buffers", kernel.writable.len());
+    assert!(kernel.writable.len() <= MAX_BUFFERS, "{name} binds {} buffers", kernel.writable.len());
 }
 
 fn assert_translates(kernel: &KernelModule, with_f64: bool) {

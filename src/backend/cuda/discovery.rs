@@ -78,6 +78,21 @@ pub(crate) fn open(ordinal: usize) -> Result<CudaBackend> {
     Ok(CudaBackend::new(info, target, Stream::new(Context::retain(device)?)?))
 }
 
+/// # Safety
+///
+/// The stream and its context must outlive the backend and its memory.
+pub(crate) unsafe fn open_on_stream(stream: sys::CUstream) -> Result<CudaBackend> {
+    // `CU_STREAM_PER_THREAD` names another stream on each thread, and transfers use several.
+    if stream.addr() == 2 {
+        return Err(Error::invalid("device", "the per-thread default stream cannot be shared; create a stream"));
+    }
+    driver()?;
+    // SAFETY: the caller's promise is the one that this needs.
+    let stream = unsafe { Stream::borrow(stream) }?;
+    let (info, target) = describe(stream.context.device()?)?;
+    Ok(CudaBackend::new(info, target, stream))
+}
+
 fn device_at(ordinal: usize) -> Result<sys::CUdevice> {
     let mut device = 0;
     // SAFETY: the driver checks the ordinal and writes one integer.

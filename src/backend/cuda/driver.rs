@@ -47,10 +47,11 @@ unsafe impl<T> Send for Raw<T> {}
 // SAFETY: as above.
 unsafe impl<T> Sync for Raw<T> {}
 
-/// A device's primary context, which CUDA's runtime and other libraries in the process share.
+/// A device's primary context, which CUDA's runtime and other libraries in the process share, or an application's.
 pub(super) struct Context {
     raw: Raw<sys::CUctx_st>,
-    pub(super) device: sys::CUdevice,
+    /// The device whose primary context was retained.
+    retained: Option<sys::CUdevice>,
 }
 
 /// Gives the thread its former context back when dropped.
@@ -61,11 +62,17 @@ impl Context {
         let mut raw = null_mut();
         // SAFETY: the driver checks the device and writes one handle.
         call!(cuDevicePrimaryCtxRetain(&mut raw, device))?;
-        Ok(Arc::new(Self { raw: Raw(raw), device }))
+        Ok(Arc::new(Self { raw: Raw(raw), retained: Some(device) }))
+    }
+
+    pub(super) fn device(&self) -> Result<sys::CUdevice> {
+        let (_current, mut device) = (self.enter()?, 0);
+        // SAFETY: the driver writes one integer.
+        call!(cuCtxGetDevice(&mut device)).map(|()| device)
     }
 
     pub(super) fn enter(&self) -> Result<Current> {
-        // SAFETY: the context is retained.
+        // SAFETY: the context is alive.
         call!(cuCtxPushCurrent_v2(self.raw.0))?;
         Ok(Current(PhantomData))
     }
@@ -87,14 +94,16 @@ impl Drop for Current {
 
 impl Drop for Context {
     fn drop(&mut self) {
+        let Some(device) = self.retained else { return };
         // SAFETY: everything made in the context holds an `Arc` of it, so nothing of ours is left.
-        let _ = call!(cuDevicePrimaryCtxRelease_v2(self.device));
+        let _ = call!(cuDevicePrimaryCtxRelease_v2(device));
     }
 }
 
 pub(super) struct Stream {
     pub(super) raw: Raw<sys::CUstream_st>,
     pub(super) context: Arc<Context>,
+    is_ours: bool,
 }
 
 impl Stream {
@@ -103,7 +112,17 @@ impl Stream {
         let mut raw = null_mut();
         // SAFETY: the driver writes one handle.
         call!(cuStreamCreate(&mut raw, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))?;
-        Ok(Self { raw: Raw(raw), context })
+        Ok(Self { raw: Raw(raw), context, is_ours: true })
+    }
+
+    /// # Safety
+    ///
+    /// The stream and its context must outlive the result.
+    pub(super) unsafe fn borrow(raw: sys::CUstream) -> Result<Self> {
+        let mut context = null_mut();
+        // SAFETY: the caller vouches for the stream, and the driver writes one handle.
+        call!(cuStreamGetCtx(raw, &mut context))?;
+        Ok(Self { raw: Raw(raw), context: Arc::new(Context { raw: Raw(context), retained: None }), is_ours: false })
     }
 
     pub(super) fn wait(&self) -> Result<()> {
@@ -115,8 +134,10 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        // SAFETY: this is the only owner. The driver lets queued work finish.
-        self.context.release(|| unsafe { sys::cuStreamDestroy_v2(self.raw.0) });
+        if self.is_ours {
+            // SAFETY: this is the only owner. The driver lets queued work finish.
+            self.context.release(|| unsafe { sys::cuStreamDestroy_v2(self.raw.0) });
+        }
     }
 }
 

@@ -13,7 +13,7 @@ mod transfer;
 use std::sync::Arc;
 
 use cudarc::driver::sys;
-pub(crate) use discovery::{devices, open};
+pub(crate) use discovery::{devices, open, open_on_stream};
 use parking_lot::Mutex;
 
 use self::driver::{Stream, call};
@@ -46,6 +46,27 @@ impl CudaBackend {
             stream,
         }
     }
+
+    pub(crate) fn raw_stream(&self) -> sys::CUstream {
+        self.stream.raw.0
+    }
+
+    /// Memory that the application owns.
+    pub(crate) fn foreign_memory(address: sys::CUdeviceptr) -> Memory {
+        Arc::new(Allocation { address, owner: None })
+    }
+
+    pub(crate) fn require_accessible(&self, address: sys::CUdeviceptr) -> Result<()> {
+        let _current = self.stream.context.enter()?;
+        let (mut seen_as, attribute) = (0_u64, sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_POINTER);
+        // SAFETY: this attribute is one address, and the driver does not read the memory that it is asked about.
+        match call!(cuPointerGetAttribute((&raw mut seen_as).cast(), attribute, address)) {
+            Err(Error::Driver { .. }) => {
+                Err(Error::invalid("import", format!("the device has no memory at {address:#x}")))
+            }
+            other => other,
+        }
+    }
 }
 
 /// A switch for work on the kernels, which release builds ignore.
@@ -55,20 +76,22 @@ fn debug_variable(name: &str) -> Option<std::ffi::OsString> {
 
 struct Allocation {
     address: sys::CUdeviceptr,
-    stream: Arc<Stream>,
+    /// The stream that allocated it, unless the application did.
+    owner: Option<Arc<Stream>>,
 }
 
-fn address_of(memory: &Memory, offset: u64) -> Result<sys::CUdeviceptr> {
+pub(crate) fn address_of(memory: &Memory, offset: u64) -> Result<sys::CUdeviceptr> {
     let allocation: &Allocation = memory.downcast_ref().ok_or(Error::MixedDevices { routine: "cuda" })?;
     Ok(allocation.address + offset)
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        let Some(stream) = &self.owner else { return };
         // A lost device cannot wait, and runs nothing either.
-        let _ = self.stream.wait();
+        let _ = stream.wait();
         // SAFETY: this is the address's only owner, and the work that used it has ended.
-        self.stream.context.release(|| unsafe { sys::cuMemFree_v2(self.address) });
+        stream.context.release(|| unsafe { sys::cuMemFree_v2(self.address) });
     }
 }
 
@@ -82,7 +105,7 @@ impl Backend for CudaBackend {
         let mut address = 0;
         // SAFETY: the driver writes one address.
         call!(cuMemAlloc_v2(&mut address, bytes.max(1) as usize)).map_err(|error| driver::needing(bytes, error))?;
-        Ok(Arc::new(Allocation { address, stream: Arc::clone(&self.stream) }))
+        Ok(Arc::new(Allocation { address, owner: Some(Arc::clone(&self.stream)) }))
     }
 
     fn write(&self, memory: &Memory, offset: u64, data: &[u8]) -> Result<()> {

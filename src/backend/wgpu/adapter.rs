@@ -5,12 +5,9 @@ use std::sync::LazyLock;
 use parking_lot::Mutex;
 use wgpu::Features;
 
-use super::{Queue, WgpuBackend};
+use super::{F64_FEATURES, MAX_BUFFERS, Queue, WgpuBackend};
 use crate::backend::{ALIGNMENT, BackendKind, Capabilities, DeviceInfo, DeviceKind, MAX_GROUPS};
 use crate::{Error, Result};
-
-/// Kernels read the exponent of an f64 through a u64.
-const F64_FEATURES: Features = Features::SHADER_F64.union(Features::SHADER_INT64);
 
 /// No kernel gains from wider teams.
 const MAX_LANES: usize = 32;
@@ -51,6 +48,11 @@ pub(crate) fn open(adapter: &wgpu::Adapter, info: DeviceInfo) -> Result<WgpuBack
         max_immediate_size: capabilities.max_immediate_bytes,
         max_storage_buffer_binding_size: capabilities.max_binding_bytes,
         max_buffer_size: capabilities.max_buffer_bytes,
+        // One more for the watch.
+        max_storage_buffers_per_shader_stage: adapter
+            .limits()
+            .max_storage_buffers_per_shader_stage
+            .min(MAX_BUFFERS as u32 + 1),
         ..wgpu::Limits::defaults().or_worse_values_from(&adapter.limits())
     };
     let descriptor = wgpu::DeviceDescriptor {
@@ -62,10 +64,19 @@ pub(crate) fn open(adapter: &wgpu::Adapter, info: DeviceInfo) -> Result<WgpuBack
     let _one_at_a_time = INSTANCE.lock();
     let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
         .map_err(|error| Error::NoDevice { reason: format!("{} did not open: {error}", info.name) })?;
-    Ok(WgpuBackend::new(info, Queue::owning(device, queue)))
+    WgpuBackend::new(info, Queue::owning(device, queue))
 }
 
-fn describe(adapter: &wgpu::AdapterInfo, features: Features, limits: &wgpu::Limits) -> DeviceInfo {
+/// A device such as an application would open.
+#[cfg(all(test, feature = "wgpu-31"))]
+pub(crate) fn open_raw(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
+    let (adapter, _) = adapters().remove(0);
+    let _one_at_a_time = INSTANCE.lock();
+    pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
+        .unwrap()
+}
+
+pub(super) fn describe(adapter: &wgpu::AdapterInfo, features: Features, limits: &wgpu::Limits) -> DeviceInfo {
     let whole_blocks = |bytes: u64| bytes / ALIGNMENT * ALIGNMENT;
     let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
     DeviceInfo {

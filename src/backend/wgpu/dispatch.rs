@@ -5,15 +5,20 @@ use std::num::NonZeroU64;
 use rustc_hash::FxHashMap;
 
 use super::pipeline::ComputeKernel;
-use super::{Allocation, Queue};
+use super::{Allocation, Queue, Watch, WgpuBackend};
 use crate::backend::{ALIGNMENT, Launch};
-use crate::{Error, Result};
+use crate::{DeviceKind, Error, Result};
 
 const MAX_CACHED_BIND_GROUPS: usize = 2048;
 
 /// Holds the parameters of one submission, on devices without immediates.
 const PARAMS_BUFFER_BYTES: u64 = 128 << 10;
 const MAX_LAUNCHES_A_SUBMISSION: usize = 128;
+
+/// Watchdogs time whole submissions, so one ends early once it has started this many invocations.
+fn invocations_a_submission(kind: DeviceKind) -> u64 {
+    if kind == DeviceKind::Discrete { 1 << 24 } else { 1 << 20 }
+}
 
 #[derive(Default)]
 pub(super) struct Dispatcher {
@@ -31,20 +36,58 @@ struct Dispatch<'a> {
 }
 
 impl Dispatcher {
-    pub(super) fn run(&mut self, queue: &Queue, launches: &[Launch]) -> Result<()> {
-        for launches in launches.chunks(MAX_LAUNCHES_A_SUBMISSION) {
-            let mut uniforms = Vec::new();
-            let dispatches: Vec<_> =
-                launches.iter().map(|launch| self.prepare(queue, launch, &mut uniforms)).collect::<Result<_>>()?;
-            queue.submit(|encoder| {
-                // The write lands after earlier submissions and before this one, so one buffer serves them all.
-                if let Some(buffer) = self.params_buffer.as_ref().filter(|_| !uniforms.is_empty()) {
-                    queue.queue.write_buffer(buffer, 0, &uniforms);
-                }
-                encode(encoder, &dispatches);
-            })?;
+    pub(super) fn run(&mut self, backend: &WgpuBackend, mut launches: &[Launch]) -> Result<()> {
+        let (queue, watch) = (&*backend.queue, backend.watch.as_deref());
+        while !launches.is_empty() {
+            let (dispatches, uniforms) = self.prepare_some(backend, &mut launches)?;
+            queue.submit(|encoder| self.encode(queue, encoder, &dispatches, &uniforms, watch))?;
+            watch.inspect(|watch| watch.expect_one_more());
         }
         Ok(())
+    }
+
+    /// Drops the bind groups that hold one of these allocations.
+    #[cfg(feature = "wgpu-31")]
+    pub(super) fn forget(&mut self, allocations: &[u64]) {
+        self.bind_groups.retain(|key, _| !key.iter().skip(1).step_by(3).any(|id| allocations.contains(id)));
+    }
+
+    /// Takes one submission's worth off the front of `launches`, and returns it with its uniform parameters.
+    fn prepare_some<'a>(
+        &mut self,
+        backend: &WgpuBackend,
+        launches: &mut &'a [Launch],
+    ) -> Result<(Vec<Dispatch<'a>>, Vec<u8>)> {
+        let (mut dispatches, mut uniforms) = (Vec::new(), Vec::new());
+        let mut budget = invocations_a_submission(backend.info.kind);
+        while budget > 0
+            && dispatches.len() < MAX_LAUNCHES_A_SUBMISSION
+            && let Some(launch) = launches.split_off_first()
+        {
+            let dispatch = self.prepare(&backend.queue, launch, &mut uniforms)?;
+            budget = budget.saturating_sub(
+                launch.groups.iter().fold(dispatch.kernel.threads, |all, &groups| all * u64::from(groups)),
+            );
+            dispatches.push(dispatch);
+        }
+        Ok((dispatches, uniforms))
+    }
+
+    fn encode(
+        &self,
+        queue: &Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        dispatches: &[Dispatch<'_>],
+        uniforms: &[u8],
+        watch: Option<&Watch>,
+    ) {
+        // The write lands after earlier submissions and before the next, so one buffer serves them all.
+        if let Some(buffer) = self.params_buffer.as_ref().filter(|_| !uniforms.is_empty()) {
+            queue.queue.write_buffer(buffer, 0, uniforms);
+        }
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        dispatches.iter().for_each(|dispatch| dispatch.encode(&mut pass));
+        watch.inspect(|watch| watch.count(&mut pass));
     }
 
     fn prepare<'a>(&mut self, queue: &Queue, launch: &'a Launch, uniforms: &mut Vec<u8>) -> Result<Dispatch<'a>> {
@@ -57,6 +100,7 @@ impl Dispatcher {
             key.extend([*id, binding.offset, binding.bytes]);
             ranges.push(wgpu::BufferBinding { buffer, offset: binding.offset, size: NonZeroU64::new(binding.bytes) });
         }
+        ranges.extend(kernel.watch_words.as_ref().map(wgpu::Buffer::as_entire_buffer_binding));
         let buffers = self.bind_group(queue, key, &kernel.buffers_layout, ranges)?;
 
         let mut params = None;
@@ -104,16 +148,30 @@ impl Dispatcher {
     }
 }
 
-fn encode(encoder: &mut wgpu::CommandEncoder, dispatches: &[Dispatch<'_>]) {
-    let mut pass = encoder.begin_compute_pass(&Default::default());
-    for Dispatch { launch, kernel, buffers, params } in dispatches {
-        pass.set_pipeline(&kernel.pipeline);
-        pass.set_bind_group(0, buffers, &[]);
-        match params {
+impl Dispatch<'_> {
+    fn encode(&self, pass: &mut wgpu::ComputePass<'_>) {
+        pass.set_pipeline(&self.kernel.pipeline);
+        pass.set_bind_group(0, &self.buffers, &[]);
+        match &self.params {
             Some((group, offset)) => pass.set_bind_group(1, group, &[*offset]),
-            None => pass.set_immediates(0, &launch.params),
+            None => pass.set_immediates(0, &self.launch.params),
         }
-        let [x, y, z] = launch.groups;
+        let [x, y, z] = self.launch.groups;
         pass.dispatch_workgroups(x, y, z);
     }
+}
+
+/// Encodes for a submission at an unknown time, so each pass gets a parameter buffer of its own.
+#[cfg(feature = "wgpu-31")]
+pub(super) fn encode_apart(
+    backend: &WgpuBackend,
+    encoder: &mut wgpu::CommandEncoder,
+    mut launches: &[Launch],
+) -> Result<()> {
+    while !launches.is_empty() {
+        let mut dispatcher = Dispatcher::default();
+        let (dispatches, uniforms) = dispatcher.prepare_some(backend, &mut launches)?;
+        backend.queue.checked(0, || dispatcher.encode(&backend.queue, encoder, &dispatches, &uniforms, None))?;
+    }
+    Ok(())
 }

@@ -4,30 +4,60 @@ mod adapter;
 mod dispatch;
 mod pipeline;
 mod queue;
+#[cfg(feature = "wgpu-31")]
+mod sharing;
+#[cfg(test)]
+mod tests;
 mod transfer;
+mod watch;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+#[cfg(all(test, feature = "wgpu-31"))]
+pub(crate) use adapter::open_raw;
 pub(crate) use adapter::{adapters, open};
 use parking_lot::Mutex;
+use wgpu::BufferUsages;
 
 use self::dispatch::Dispatcher;
 use self::queue::Queue;
 use self::transfer::Staging;
+use self::watch::{Check, CheckedDownload, Watch};
 use super::{Backend, DeviceInfo, Download, KernelModule, Launch, Memory, Pipeline};
 use crate::{Error, Result};
+
+/// Kernels read the exponent of an f64 through a u64.
+pub(crate) const F64_FEATURES: wgpu::Features = wgpu::Features::SHADER_F64.union(wgpu::Features::SHADER_INT64);
+
+/// The most storage buffers that a kernel binds.
+pub(crate) const MAX_BUFFERS: usize = 8;
 
 pub(crate) struct WgpuBackend {
     info: DeviceInfo,
     queue: Arc<Queue>,
     dispatcher: Mutex<Dispatcher>,
     staging: Mutex<Staging>,
+    watch: Option<Arc<Watch>>,
+    #[cfg(feature = "wgpu-31")]
+    shared: Mutex<sharing::SharedAllocations>,
 }
 
 impl WgpuBackend {
-    fn new(info: DeviceInfo, queue: Queue) -> Self {
-        Self { info, queue: Arc::new(queue), dispatcher: Mutex::default(), staging: Mutex::default() }
+    fn new(info: DeviceInfo, queue: Queue) -> Result<Self> {
+        Ok(Self {
+            info,
+            watch: Watch::if_needed(&queue)?,
+            queue: Arc::new(queue),
+            dispatcher: Mutex::default(),
+            staging: Mutex::default(),
+            #[cfg(feature = "wgpu-31")]
+            shared: Mutex::default(),
+        })
+    }
+
+    fn start_check(&self) -> Result<Option<Check>> {
+        self.watch.as_ref().map(|watch| watch.start_check(&self.queue)).transpose()
     }
 }
 
@@ -35,18 +65,34 @@ struct Allocation {
     /// Never reused, unlike an address, so that it can key the bind group cache.
     id: u64,
     buffer: wgpu::Buffer,
+    /// Whether the application holds the buffer too.
+    is_shared: AtomicBool,
 }
 
 impl Allocation {
     fn of(memory: &Memory) -> Result<&Self> {
         memory.downcast_ref().ok_or(Error::MixedDevices { routine: "wgpu" })
     }
+
+    fn for_use(memory: &Memory, usage: BufferUsages) -> Result<&wgpu::Buffer> {
+        let buffer = &Self::of(memory)?.buffer;
+        require_usage(buffer, usage).map(|()| buffer)
+    }
+}
+
+fn require_usage(buffer: &wgpu::Buffer, usage: BufferUsages) -> Result<()> {
+    match usage.difference(buffer.usage()).iter_names().next() {
+        Some((missing, _)) => Err(Error::invalid("import", format!("the buffer lacks the usage {missing}"))),
+        None => Ok(()),
+    }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
         // Cached bind groups would keep the memory alive otherwise.
-        self.buffer.destroy();
+        if !*self.is_shared.get_mut() {
+            self.buffer.destroy();
+        }
     }
 }
 
@@ -61,31 +107,54 @@ impl Backend for WgpuBackend {
     }
 
     fn allocate(&self, bytes: u64) -> Result<Memory> {
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-        Ok(Arc::new(Allocation { id: next_id(), buffer: self.queue.create_buffer(bytes, usage)? }))
+        let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        Ok(Arc::new(Allocation {
+            id: next_id(),
+            buffer: self.queue.create_buffer(bytes, usage)?,
+            is_shared: AtomicBool::new(false),
+        }))
     }
 
     fn write(&self, memory: &Memory, offset: u64, data: &[u8]) -> Result<()> {
-        self.staging.lock().upload(&self.queue, &Allocation::of(memory)?.buffer, offset, data)
+        self.staging.lock().upload(&self.queue, Allocation::for_use(memory, BufferUsages::COPY_DST)?, offset, data)
     }
 
     fn read(&self, memory: &Memory, offset: u64, into: &mut [u8]) -> Result<()> {
-        self.staging.lock().download(&self.queue, &Allocation::of(memory)?.buffer, offset, into)
+        let check = self.start_check()?;
+        self.staging.lock().download(
+            &self.queue,
+            Allocation::for_use(memory, BufferUsages::COPY_SRC)?,
+            offset,
+            into,
+        )?;
+        check.map_or(Ok(()), Check::finish)
     }
 
     fn start_read(&self, memory: &Memory, offset: u64, bytes: u64) -> Result<Box<dyn Download>> {
-        transfer::start_download(&self.queue, &Allocation::of(memory)?.buffer, offset, bytes)
+        let check = self.start_check()?;
+        let data =
+            transfer::start_download(&self.queue, Allocation::for_use(memory, BufferUsages::COPY_SRC)?, offset, bytes)?;
+        Ok(match check {
+            Some(check) => Box::new(CheckedDownload { check, data }),
+            None => data,
+        })
     }
 
     fn compile(&self, kernel: &KernelModule) -> Result<Pipeline> {
-        Ok(Arc::new(pipeline::compile(&self.queue, kernel)?))
+        Ok(Arc::new(pipeline::compile(&self.queue, kernel, self.watch.as_deref())?))
     }
 
     fn run(&self, launches: &[Launch]) -> Result<()> {
-        self.dispatcher.lock().run(&self.queue, launches)
+        #[cfg(feature = "wgpu-31")]
+        self.forget_dropped_buffers();
+        self.dispatcher.lock().run(self, launches)
     }
 
     fn wait(&self) -> Result<()> {
-        self.queue.wait(None)
+        #[cfg(feature = "wgpu-31")]
+        self.forget_dropped_buffers();
+        let check = self.start_check()?;
+        self.queue.wait(None)?;
+        check.map_or(Ok(()), Check::finish)
     }
 }

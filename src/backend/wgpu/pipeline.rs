@@ -3,28 +3,36 @@
 use std::borrow::Cow;
 use std::num::NonZeroU64;
 
-use super::{Queue, next_id};
+use super::{Queue, Watch, next_id};
 use crate::backend::KernelModule;
 use crate::{Error, Result};
 
 pub(super) struct ComputeKernel {
     pub(super) id: u64,
+    pub(super) threads: u64,
+    /// The watch's buffer, if the kernel binds it after its own.
+    pub(super) watch_words: Option<wgpu::Buffer>,
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) buffers_layout: wgpu::BindGroupLayout,
     /// The layout of group 1, where the parameters are a uniform and not an immediate.
     pub(super) params_layout: Option<wgpu::BindGroupLayout>,
 }
 
-pub(super) fn compile(queue: &Queue, kernel: &KernelModule) -> Result<ComputeKernel> {
-    queue.checked(0, || create(&queue.device, kernel)).map_err(|error| match error {
+pub(super) fn compile(queue: &Queue, kernel: &KernelModule, watch: Option<&Watch>) -> Result<ComputeKernel> {
+    queue.checked(0, || create(&queue.device, kernel, watch)).map_err(|error| match error {
         Error::Driver { reason } => Error::kernel(kernel.name, reason),
         other => other,
     })
 }
 
-fn create(device: &wgpu::Device, kernel: &KernelModule) -> ComputeKernel {
+fn create(device: &wgpu::Device, kernel: &KernelModule, watch: Option<&Watch>) -> ComputeKernel {
     let label = Some(kernel.name);
-    let source = wgpu::ShaderSource::Naga(Cow::Owned(kernel.module.clone()));
+    let (mut module, bindings) = (kernel.module.clone(), kernel.writable.len() as u32);
+    let threads = module.entry_points[0].workgroup_size.iter().product::<u32>().into();
+    let watch =
+        watch.filter(|watch| watch.probes_loops && bindings < device.limits().max_storage_buffers_per_shader_stage);
+    watch.inspect(|watch| watch.add_probe(&mut module, kernel.name, bindings));
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     // SAFETY: only this crate's shaders get here. Their loops are bounded, and they index only within views, which
     // are checked against their buffers when they are made. The run-time checks would cost up to 3 times the time.
     let module = unsafe {
@@ -36,7 +44,7 @@ fn create(device: &wgpu::Device, kernel: &KernelModule) -> ComputeKernel {
     let group_layout =
         |entries: &[_]| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
     let buffers: Vec<_> = (0..)
-        .zip(&kernel.writable)
+        .zip(kernel.writable.iter().chain(watch.map(|_| &true)))
         .map(|(binding, writable)| {
             layout_entry(binding, wgpu::BufferBindingType::Storage { read_only: !writable }, None)
         })
@@ -63,7 +71,14 @@ fn create(device: &wgpu::Device, kernel: &KernelModule) -> ComputeKernel {
         },
         cache: None,
     });
-    ComputeKernel { id: next_id(), pipeline, buffers_layout, params_layout }
+    ComputeKernel {
+        id: next_id(),
+        threads,
+        watch_words: watch.map(|watch| watch.words.clone()),
+        pipeline,
+        buffers_layout,
+        params_layout,
+    }
 }
 
 /// A binding of `dynamic_bytes` takes its offset when it is set.

@@ -1,6 +1,7 @@
 //! A wgpu device and its queue, with wgpu's panics and callbacks turned into errors.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -18,15 +19,19 @@ pub(super) struct Queue {
 }
 
 impl Queue {
+    pub(super) fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue, lost: Arc::default(), in_flight: Mutex::default() }
+    }
+
     /// For a device that nobody else uses, so that its handlers are ours to set.
     pub(super) fn owning(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let lost = Arc::new(OnceLock::new());
-        let reason = Arc::clone(&lost);
-        device.set_device_lost_callback(move |kind, message| {
+        let owned = Self::new(device, queue);
+        let reason = Arc::clone(&owned.lost);
+        owned.device.set_device_lost_callback(move |kind, message| {
             reason.get_or_init(|| format!("{kind:?} {message}"));
         });
-        device.on_uncaptured_error(Arc::new(|error| log::error!("wgpu: {error}")));
-        Self { device, queue, lost, in_flight: Mutex::default() }
+        owned.device.on_uncaptured_error(Arc::new(|error| log::error!("wgpu: {error}")));
+        owned
     }
 
     fn require_alive(&self) -> Result<()> {
@@ -81,7 +86,11 @@ impl Queue {
 
     pub(super) fn poll(&self, how: wgpu::PollType) -> Result<()> {
         self.require_alive()?;
-        self.device.poll(how).map_err(|error| Error::DeviceLost { reason: error.to_string() })?;
+        // wgpu panics if this is the call that finds the device lost.
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(how).map_err(|error| error.to_string())));
+        if let Err(reason) = polled.unwrap_or_else(|_| Err("the driver failed while work was awaited".into())) {
+            self.lost.get_or_init(|| reason);
+        }
         self.require_alive()
     }
 }

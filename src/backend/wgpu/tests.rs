@@ -1,0 +1,78 @@
+//! Work that the driver drops, and a device that it loses.
+
+use std::any::Any;
+
+use super::WgpuBackend;
+use crate::array::RawView;
+use crate::kernel::{Kernel, Shader};
+use crate::scalar::Element;
+use crate::{BackendKind, Device, Error, Order, Result, Vector};
+
+fn own_device() -> Device {
+    Device::builder().backend(BackendKind::Wgpu).build().unwrap()
+}
+
+fn backend(gpu: &Device) -> &WgpuBackend {
+    (gpu.backend() as &dyn Any).downcast_ref().unwrap()
+}
+
+fn step(x: u32) -> u32 {
+    x.wrapping_mul(x | 5) ^ 12_345
+}
+
+fn iterate(gpu: &Device, steps: usize) -> Result<Vec<u32>> {
+    static ITERATE: Shader = Shader {
+        name: "iterate",
+        files: &["struct Params { result: u32, steps: u32 }
+            @group(0) @binding(0) var<storage, read_write> result: array<u32>;
+            @compute @workgroup_size(1) fn main() {
+                var x = 1u;
+                for (var i = 0u; i < params.steps; i++) { x = (x * (x | 5u)) ^ 12345u; }
+                result[params.result] = x;
+                if x != 0u { return; }
+            }"],
+    };
+    let result = RawView::vector(gpu, Element::U32, 1)?;
+    Kernel::new(&ITERATE, gpu, Element::U32).view("result", &result).uint("steps", steps).launch([1, 1], 1)?;
+    result.download(Order::ColumnMajor)
+}
+
+#[test]
+fn a_long_loop_is_right_or_an_error_that_names_the_kernel() {
+    let gpu = own_device();
+    let expected = |steps| vec![(0..steps).fold(1, |x, _| step(x))];
+    assert_eq!(iterate(&gpu, 60_000), Ok(expected(60_000)));
+    match iterate(&gpu, 200_000) {
+        Ok(result) => assert_eq!(result, expected(200_000)),
+        Err(error) => assert!(error.to_string().contains("loops of kernel iterate"), "{error}"),
+    }
+}
+
+#[test]
+fn a_submission_that_never_ends_fails_every_read() {
+    let gpu = own_device();
+    let Some(watch) = &backend(&gpu).watch else { return eprintln!("skipped: this driver reports its own failures") };
+    let vector = Vector::<f32>::zeros(&gpu, 3).unwrap();
+    assert_eq!(vector.read().unwrap(), [0.0; 3]);
+    watch.expect_one_more();
+    for outcome in [vector.read().map(drop), vector.read_async().unwrap().wait().map(drop), gpu.wait()] {
+        assert!(matches!(outcome, Err(Error::DeviceLost { .. })), "{outcome:?}");
+    }
+}
+
+#[test]
+fn every_call_on_a_lost_device_is_an_error() {
+    let gpu = own_device();
+    let mut vector = Vector::<f32>::zeros(&gpu, 100_000).unwrap();
+    backend(&gpu).queue.device.destroy();
+    let outcomes = [
+        vector.read().map(drop),
+        vector.read_async().and_then(|pending| pending.wait()).map(drop),
+        vector.write(&vec![1.0; 100_000]),
+        Vector::<f32>::zeros(&gpu, 7).map(drop),
+        iterate(&gpu, 1).map(drop),
+        gpu.wait(),
+    ];
+    assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(Error::DeviceLost { .. }))), "{outcomes:?}");
+    assert_eq!(iterate(&own_device(), 1), Ok(vec![step(1)]));
+}

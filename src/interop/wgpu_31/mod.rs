@@ -1,0 +1,82 @@
+//! An application's own `wgpu` 31 device, buffers and command encoders, with no copy. Needs the feature `wgpu-31`.
+//!
+//! ```
+//! use givens::interop::wgpu_31 as interop;
+//! use wgpu::util::DeviceExt;
+//!
+//! # let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))?;
+//! # let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+//! let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+//!     label: None,
+//!     contents: bytemuck::cast_slice(&[3.0f32, 0.0, 0.0, -4.0]),
+//!     usage: wgpu::BufferUsages::STORAGE,
+//! });
+//!
+//! let gpu = interop::device(&device, &queue)?;
+//! let entries = interop::import::<f32>(&gpu, &buffer)?;
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! let svd = interop::record(&gpu, &mut encoder, || entries.strided(0, [2, 2], [2, 1])?.svd())?;
+//! queue.submit([encoder.finish()]);
+//! assert!((svd.s().read()?[0] - 4.0).abs() < 1e-5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(test)]
+mod tests;
+
+use super::Placement;
+use super::placement::{backend_of, foreign_vector};
+use crate::backend::wgpu::{F64_FEATURES, WgpuBackend};
+use crate::{ArrayRef, Device, Result, Scalar, Vector};
+
+/// The features that kernels use where a device has them. Ask for `adapter.features() & OPTIONAL_FEATURES`: without
+/// them there is no f64, and some routines are slower.
+pub const OPTIONAL_FEATURES: wgpu::Features =
+    F64_FEATURES.union(wgpu::Features::SUBGROUP).union(wgpu::Features::IMMEDIATES);
+
+/// A [`Device`] that works on the application's device and submits to its queue.
+///
+/// Kernels are chosen by the features and limits that the device was opened with; those for compute shaders must
+/// reach WebGPU's defaults. The device's error and loss handlers are left alone.
+pub fn device(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
+    Device::from_backend(Box::new(WgpuBackend::borrowing(device, queue)?))
+}
+
+/// All the whole entries of `buffer` as a vector, whose [`strided`](ArrayRef::strided) views give it any shape.
+///
+/// The buffer must belong to the device and have the usage `STORAGE`; reading it to the host needs `COPY_SRC`, and
+/// writing it from there `COPY_DST`.
+pub fn import<T: Scalar>(device: &Device, buffer: &wgpu::Buffer) -> Result<Vector<T>> {
+    let memory = backend_of::<WgpuBackend>(device, "import")?.import(buffer)?;
+    foreign_vector(device, memory, 0, buffer.size() as usize / size_of::<T>())
+}
+
+/// The buffer that holds `array`, and where in it the entries are.
+///
+/// The buffer outlives the array and is never reused for another, so a loop is better served by routines that write
+/// into an imported buffer. Its usages are `STORAGE`, `VERTEX`, `COPY_SRC` and `COPY_DST`, unless it was imported.
+/// Members of a batch whose factorization failed hold NaN.
+pub fn export<T: Scalar, const AXES: usize>(array: &ArrayRef<T, AXES>) -> Result<(wgpu::Buffer, Placement<AXES>)> {
+    let (device, buffer) = (array.raw.device(), &array.raw.buffer);
+    let exported = backend_of::<WgpuBackend>(device, "export")?.export(&buffer.memory)?;
+    buffer.leave_pool();
+    Ok((exported, Placement::of(array)))
+}
+
+/// Records the work of `calls`, made on this thread, into `encoder`, and submits none of it.
+///
+/// The results hold nothing until the application has submitted the encoder. Within `calls` a read or a wait is an
+/// error, and so is a routine that must poll for convergence. If `calls` fails, nothing is recorded.
+pub fn record<R>(device: &Device, encoder: &mut wgpu::CommandEncoder, calls: impl FnOnce() -> Result<R>) -> Result<R> {
+    let backend = backend_of::<WgpuBackend>(device, "record")?;
+    let (result, steps, hold) = device.record(calls)?;
+    encoder.on_submitted_work_done(move || drop(hold));
+    backend.encode(encoder, &steps)?;
+    Ok(result)
+}
+
+/// Compiles the kernels and allocates the workspaces that `calls` needs, and runs nothing, so that the same calls do
+/// not stall the first frame. It may run on a thread of its own. The rules of [`record`] hold.
+pub fn prepare<R>(device: &Device, calls: impl FnOnce() -> Result<R>) -> Result<()> {
+    device.record(calls).map(drop)
+}

@@ -1,0 +1,138 @@
+use wgpu::BufferUsages;
+use wgpu::util::DeviceExt;
+
+use super::*;
+use crate::backend::wgpu::open_raw;
+use crate::{Error, Matrix};
+
+struct Application {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    gpu: Device,
+}
+
+impl Application {
+    fn new() -> Self {
+        let (device, queue) = open_raw(wgpu::Limits::defaults());
+        Self { gpu: super::device(&device, &queue).unwrap(), device, queue }
+    }
+
+    fn buffer(&self, entries: &[f32], usage: BufferUsages) -> wgpu::Buffer {
+        let contents = bytemuck::cast_slice(entries);
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+    }
+
+    fn storage(&self, entries: &[f32]) -> wgpu::Buffer {
+        self.buffer(entries, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
+    }
+
+    fn contents(&self, buffer: &wgpu::Buffer) -> Vec<f32> {
+        import(&self.gpu, buffer).unwrap().read().unwrap()
+    }
+}
+
+#[test]
+fn a_device_keeps_the_limits_that_it_was_opened_with() {
+    let app = Application::new();
+    assert_eq!((app.gpu.info().supports_f64(), app.gpu.info().workgroup_bytes()), (false, 16 << 10));
+    assert!(matches!(import::<f64>(&app.gpu, &app.storage(&[0.0; 2])), Err(Error::Unsupported { .. })));
+    let (device, queue) = open_raw(wgpu::Limits::downlevel_defaults());
+    let error = super::device(&device, &queue).unwrap_err().to_string();
+    assert!(error.contains("16384 bytes of workgroup memory") && error.contains("16352"), "{error}");
+}
+
+#[test]
+fn two_imports_of_one_buffer_work_in_one_call() {
+    let app = Application::new();
+    let buffer = app.storage(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+    let (from, mut to) = (import::<f32>(&app.gpu, &buffer).unwrap(), import::<f32>(&app.gpu, &buffer).unwrap());
+    to.strided_mut(1, [3], [2]).unwrap().copy_from(&from.strided(2, [3], [2]).unwrap()).unwrap();
+    drop((from, to));
+    assert_eq!(app.contents(&buffer), [1.0, 3.0, 3.0, 5.0, 5.0, 7.0, 7.0]);
+}
+
+#[test]
+fn a_missing_usage_is_named() {
+    let app = Application::new();
+    let error = import::<f32>(&app.gpu, &app.buffer(&[1.0], BufferUsages::VERTEX)).unwrap_err().to_string();
+    assert!(error.contains("STORAGE"), "{error}");
+    let mut vector = import::<f32>(&app.gpu, &app.buffer(&[1.0], BufferUsages::STORAGE)).unwrap();
+    assert!(vector.read().unwrap_err().to_string().contains("COPY_SRC"));
+    assert!(vector.write(&[2.0]).unwrap_err().to_string().contains("COPY_DST"));
+}
+
+#[test]
+fn an_exported_buffer_outlives_its_array_and_is_not_reused() {
+    let app = Application::new();
+    let a = Matrix::from_row_major(&app.gpu, 2, 3, &[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0]).unwrap();
+    let (buffer, placement) = export(&a.block(.., 1..).unwrap()).unwrap();
+    assert_eq!((placement.offset(), placement.shape(), placement.strides()), (1, [2, 2], [3, 1]));
+    drop(a);
+    Matrix::<f32>::zeros(&app.gpu, 2, 3).unwrap();
+    app.gpu.release_pooled_memory().unwrap();
+    assert_eq!(app.gpu.memory().used_bytes(), 0);
+    assert_eq!(app.contents(&buffer)[..6], [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+}
+
+#[test]
+fn recorded_work_runs_in_the_encoders_order_and_keeps_its_workspaces() {
+    let app = Application::new();
+    let (late_input, output) = (app.storage(&[7.0, 8.0]), app.storage(&[0.0; 4]));
+    let input = app.buffer(&[0.0; 2], BufferUsages::STORAGE | BufferUsages::COPY_DST);
+    let mut encoder = app.device.create_command_encoder(&Default::default());
+    encoder.copy_buffer_to_buffer(&late_input, 0, &input, 0, 8);
+    record(&app.gpu, &mut encoder, || {
+        let mut output = import::<f32>(&app.gpu, &output)?;
+        // The two temporaries take the same memory in turn.
+        for (index, entry) in [5.0, 6.0].into_iter().enumerate() {
+            let temporary = Vector::from_slice(&app.gpu, &[entry])?;
+            output.strided_mut(index, [1], [1])?.copy_from(&temporary)?;
+        }
+        let input = import(&app.gpu, &input)?;
+        (0..200).try_for_each(|_| output.strided_mut(2, [2], [1])?.copy_from(&input))
+    })
+    .unwrap();
+    let bystander = Vector::from_slice(&app.gpu, &[9.0f32]).unwrap();
+    assert_eq!(app.contents(&output), [0.0; 4]);
+    app.queue.submit([encoder.finish()]);
+    assert_eq!(app.contents(&output), [5.0, 6.0, 7.0, 8.0]);
+    assert_eq!(bystander.read().unwrap(), [9.0]);
+
+    let pooled = app.gpu.memory().pooled_bytes();
+    let _reused = Vector::<f32>::zeros(&app.gpu, 1).unwrap();
+    assert!(app.gpu.memory().pooled_bytes() < pooled);
+}
+
+#[test]
+fn a_read_while_recording_is_an_error_that_leaves_the_device_usable() {
+    let app = Application::new();
+    let vector = Vector::from_slice(&app.gpu, &[1.0f32]).unwrap();
+    let mut encoder = app.device.create_command_encoder(&Default::default());
+    let error = record(&app.gpu, &mut encoder, || vector.read()).unwrap_err().to_string();
+    assert!(error.contains("record"), "{error}");
+    assert_eq!(vector.read().unwrap(), [1.0]);
+}
+
+#[test]
+fn preparing_compiles_and_runs_nothing() {
+    let app = Application::new();
+    let compiled = || app.gpu.kernels().sources(app.gpu.capabilities()).len();
+    let [ones, mut twos] = [1.0f32, 2.0].map(|entry| Vector::from_slice(&app.gpu, &[entry]).unwrap());
+    prepare(&app.gpu, || twos.copy_from(&ones)).unwrap();
+    assert_eq!((compiled(), twos.read().unwrap()), (1, vec![2.0]));
+    twos.copy_from(&ones).unwrap();
+    let mut pending = twos.read_async().unwrap();
+    while !pending.is_ready().unwrap() {
+        std::thread::yield_now();
+    }
+    assert_eq!((compiled(), pending.wait().unwrap()), (1, vec![1.0]));
+}
+
+#[test]
+fn the_loss_of_an_applications_device_is_an_error() {
+    let app = Application::new();
+    let vector = Vector::from_slice(&app.gpu, &[1.0f32]).unwrap();
+    app.device.destroy();
+    assert!(matches!(vector.read(), Err(Error::DeviceLost { .. })), "{:?}", vector.read());
+    assert!(Vector::<f32>::zeros(&app.gpu, 5).is_err());
+}
