@@ -84,7 +84,35 @@ fn fetch_right(member: u32, col: u32, depth: u32, end: u32) -> array<Scalar, PAC
 
 // How far a thread's row or column number `i` lies from its first.
 fn row_step(i: u32) -> u32 { return i / PACK * DOWN + i % PACK * LEFT_PACKS; }
-fn col_step(j: u32) -> u32 { return j / PACK * ACROSS + j % PACK * RIGHT_PACKS; }
+
+alias Sums = array<array<Scalar, THREAD_ROWS>, THREAD_COLS>;
+
+// For tensor cores, `gemm_tensor.wgsl` has these.
+@if (!TENSOR) {
+    fn col_step(j: u32) -> u32 { return j / PACK * ACROSS + j % PACK * RIGHT_PACKS; }
+
+    // Of four neighbours, two share each pack, which halves the cost of reading it.
+    fn first_entry(thread: u32) -> vec2<u32> {
+        return vec2(thread / 4u % (DOWN / 2u) * 2u + thread % 2u, thread / (2u * DOWN) * 2u + thread / 2u % 2u);
+    }
+
+    fn multiply_slabs(sums: ptr<function, Sums>, slab: u32, thread: u32) {
+        let first = first_entry(thread);
+        @unroll for (var depth = 0u; depth < DEPTH; depth++) {
+            var column: array<Scalar, THREAD_ROWS>;
+            @unroll for (var i = 0u; i < THREAD_ROWS; i += PACK) {
+                let values = unpack(left_slabs[slab][depth][first.x + i / PACK * DOWN]);
+                @unroll for (var part = 0u; part < PACK; part++) { column[i + part] = values[part]; }
+            }
+            @unroll for (var j = 0u; j < THREAD_COLS; j += PACK) {
+                let values = unpack(right_slabs[slab][depth][first.y + j / PACK * ACROSS]);
+                @unroll for (var part = 0u; part < PACK; part++) {
+                    @unroll for (var i = 0u; i < THREAD_ROWS; i++) { (*sums)[j + part][i] = mul_add(column[i], values[part], (*sums)[j + part][i]); }
+                }
+            }
+        }
+    }
+}
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
@@ -99,11 +127,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if start >= params.depth { return; }
     let end = min(start + params.run, params.depth);
 
-    // Of four neighbours, two share each pack, which halves the cost of reading it.
-    let down = thread / 4u % (DOWN / 2u) * 2u + thread % 2u;
-    let across = thread / (2u * DOWN) * 2u + thread / 2u % 2u;
-
-    var sums: array<array<Scalar, THREAD_ROWS>, THREAD_COLS>;
+    var sums: Sums;
     var next_left: array<array<Scalar, PACK>, LEFT_LOADS>;
     var next_right: array<array<Scalar, PACK>, RIGHT_LOADS>;
     @unroll for (var load = 0u; load < LEFT_LOADS; load++) {
@@ -134,25 +158,13 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             let slot = right_slot(thread, load);
             next_right[load] = fetch_right(member, first_col + slot.outer, next + slot.depth, end);
         }
-        @unroll for (var depth = 0u; depth < DEPTH; depth++) {
-            var column: array<Scalar, THREAD_ROWS>;
-            @unroll for (var i = 0u; i < THREAD_ROWS; i += PACK) {
-                let values = unpack(left_slabs[slab][depth][down + i / PACK * DOWN]);
-                @unroll for (var part = 0u; part < PACK; part++) { column[i + part] = values[part]; }
-            }
-            @unroll for (var j = 0u; j < THREAD_COLS; j += PACK) {
-                let values = unpack(right_slabs[slab][depth][across + j / PACK * ACROSS]);
-                @unroll for (var part = 0u; part < PACK; part++) {
-                    @unroll for (var i = 0u; i < THREAD_ROWS; i++) { sums[j + part][i] = mul_add(column[i], values[part], sums[j + part][i]); }
-                }
-            }
-        }
+        multiply_slabs(&sums, slab, thread);
         slab ^= 1u;
     }
 
     let weights = weights_of(member);
-    let row = first_row + down;
-    let col = first_col + across;
+    let row = first_row + first_entry(thread).x;
+    let col = first_col + first_entry(thread).y;
     let corner = at(params.c, member, row, run * params.cols + col);
     @unroll for (var j = 0u; j < THREAD_COLS; j++) {
         @unroll for (var i = 0u; i < THREAD_ROWS; i++) { sums[j][i] = weighted(weights, sums[j][i]); }

@@ -6,6 +6,7 @@ use crate::array::{Order, RawCoefficient, RawView, launch_elementwise};
 use crate::kernel::{Kernel, Shader, shader};
 
 static TILED: Shader = shader!("blas/gemm", "blas/update");
+static TILED_TENSOR: Shader = shader!("blas/gemm", "blas/update", "blas/gemm_tensor", "prelude/tensor");
 static SMALL: Shader = shader!("blas/gemm_small", "blas/update", "array/elementwise");
 static SUM_RUNS: Shader = shader!("blas/sum_runs", "blas/update");
 
@@ -142,7 +143,8 @@ impl Product {
         output: &RawView,
         weights: [&RawCoefficient; 2],
     ) -> Result<()> {
-        self.kernel(&TILED, output, weights)
+        self.kernel(if tile.tensor { &TILED_TENSOR } else { &TILED }, output, weights)
+            .flag("TENSOR", tile.tensor)
             .constant("TILE_ROWS", tile.rows)
             .constant("TILE_COLS", tile.cols)
             .constant("THREAD_ROWS", tile.thread_rows)

@@ -1,7 +1,7 @@
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-use super::tiling::TILES;
+use super::tiling::{TENSOR_TILES, TILES, Tile};
 use super::*;
 use crate::testing::ratios::assert_small;
 use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, inputs};
@@ -93,6 +93,19 @@ fn every_tile_gives_the_product() {
         for (seed, tile) in (0..).zip(TILES) {
             let gpu = gpu.tuned(|tuning| tuning.blas.tiles = vec![tile]);
             check_gemm::<f32>(&gpu, seed, 1, [131, 150, 37]);
+        }
+    }
+}
+
+/// Without tensor cores this runs the portable body, which compiles slowly and so gets one small tile.
+#[test]
+fn every_tensor_tile_gives_the_product() {
+    for gpu in devices().iter().filter(|gpu| gpu.info().supports_f64()) {
+        let small = [Tile::tensor([32, 32], [2, 4], 8)];
+        for (seed, &tile) in (0..).zip(if gpu.capabilities().f64_tensor_cores { &TENSOR_TILES[..] } else { &small }) {
+            let gpu = gpu.tuned(|tuning| tuning.blas.tensor_tiles = vec![tile]);
+            check_gemm::<f64>(&gpu, seed, 1, [131, 150, 37]);
+            check_gemm::<Wide>(&gpu, seed + 1, 2, [70, 45, 21]);
         }
     }
 }

@@ -10,6 +10,8 @@ use crate::scalar::Element;
 pub(crate) struct BlasTuning {
     /// The tiles to choose from. Each costs a compilation when it is first used.
     pub(crate) tiles: Vec<Tile>,
+    /// Where there are any, these take the place of `tiles` in double precision.
+    pub(crate) tensor_tiles: Vec<Tile>,
     /// How many processors share the workgroups of a launch.
     pub(crate) processors: usize,
     /// The most terms that one accumulator sums, which bounds its rounding error.
@@ -27,8 +29,14 @@ impl BlasTuning {
         if let Some(&forced) = TILES.get(knob("blas.tile", usize::MAX)) {
             tiles = vec![forced];
         }
+        let tensor_tiles = match TENSOR_TILES.get(knob("blas.tensor_tile", usize::MAX)) {
+            _ if !info.capabilities.f64_tensor_cores => Vec::new(),
+            Some(&forced) => vec![forced],
+            None => TENSOR_TILES.to_vec(),
+        };
         Self {
             tiles,
+            tensor_tiles,
             processors: match info.kind {
                 DeviceKind::Discrete => 132,
                 DeviceKind::Software => 4,
@@ -51,6 +59,18 @@ pub(super) const TILES: [Tile; 7] = [
     Tile::new([8, 128], [4, 4], 16),
 ];
 
+pub(super) const TENSOR_TILES: [Tile; 9] = [
+    Tile::tensor([128, 128], [8, 8], 16),
+    Tile::tensor([128, 64], [8, 8], 8),
+    Tile::tensor([64, 64], [4, 8], 16),
+    Tile::tensor([32, 32], [2, 4], 16),
+    Tile::tensor([128, 32], [4, 8], 16),
+    Tile::tensor([32, 128], [4, 8], 16),
+    Tile::tensor([128, 64], [8, 8], 16),
+    Tile::tensor([128, 64], [4, 8], 8),
+    Tile::tensor([128, 128], [4, 8], 8),
+];
+
 /// The part of the result that a workgroup makes, the part that one of its threads makes, and the depth of a step.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Tile {
@@ -59,15 +79,25 @@ pub(crate) struct Tile {
     pub(super) thread_rows: usize,
     pub(super) thread_cols: usize,
     pub(super) depth: usize,
+    pub(super) tensor: bool,
 }
 
 impl Tile {
     const fn new([rows, cols]: [usize; 2], [thread_rows, thread_cols]: [usize; 2], depth: usize) -> Self {
-        Self { rows, cols, thread_rows, thread_cols, depth }
+        Self { rows, cols, thread_rows, thread_cols, depth, tensor: false }
+    }
+
+    /// Threads come in blocks of 8 × 4, and the depth in steps of 8.
+    pub(super) const fn tensor(size: [usize; 2], thread_size: [usize; 2], depth: usize) -> Self {
+        Self { tensor: true, ..Self::new(size, thread_size, depth) }
     }
 
     /// Cut down to what registers and workgroup memory hold of this element.
     fn fitted(mut self, element: Element, workgroup_bytes: usize) -> Self {
+        if self.tensor {
+            let parts = element.bytes() / 8;
+            return Self { rows: self.rows / parts, thread_rows: self.thread_rows / parts, ..self };
+        }
         if element == Element::C64 {
             (self.rows, self.cols) = (self.rows * 4 / self.thread_rows, self.cols * 4 / self.thread_cols);
             (self.thread_rows, self.thread_cols) = (4, 4);
@@ -88,7 +118,9 @@ impl Tile {
         const MULTIPLICATIONS: f64 = 220.0;
         const BYTES: f64 = 30.0;
         let sums = self.thread_rows * self.thread_cols;
-        let cost = f64::from(if element.is_complex() { 4 } else { 1 } * if element.is_double() { 2 } else { 1 });
+        let cost = f64::from(
+            if element.is_complex() { 4 } else { 1 } * if element.is_double() && !self.tensor { 2 } else { 1 },
+        );
         let efficiency = sums as f64 / (sums + 26) as f64;
         let arithmetic = (self.rows * self.cols * self.depth) as f64 * cost / (MULTIPLICATIONS * efficiency);
         let traffic = ((self.rows + self.cols) * self.depth * element.bytes()) as f64 / BYTES;
@@ -118,7 +150,9 @@ impl Plan {
         let fewest = depth.div_ceil(tuning.longest_run);
         let most = most_runs(c).min(depth / 32).max(fewest);
         let mut best = (f64::INFINITY, Self { tile: tuning.tiles[0], run: depth });
-        for tile in tuning.tiles.iter().map(|tile| tile.fitted(element, c.device().capabilities().workgroup_bytes)) {
+        let on_tensor_cores = element.is_double() && !tuning.tensor_tiles.is_empty();
+        let tiles = if on_tensor_cores { &tuning.tensor_tiles } else { &tuning.tiles };
+        for tile in tiles.iter().map(|tile| tile.fitted(element, c.device().capabilities().workgroup_bytes)) {
             let tiles = tile.count_in(c) * c.count;
             for waves in [0, 1, 2, 4, 8] {
                 let run = depth

@@ -126,17 +126,18 @@ fn describe(device: sys::CUdevice) -> Result<(DeviceInfo, Target)> {
         api: "CUDA",
         driver: format!("NVIDIA, for {}", version_name(driver()?.version)),
         kind: if is_integrated { DeviceKind::Integrated } else { DeviceKind::Discrete },
-        capabilities: capabilities(shared_bytes as usize, memory as u64),
+        capabilities: capabilities(shared_bytes as usize, memory as u64, minor == 0 && (8..=10).contains(&major)),
     };
     Ok((info, target))
 }
 
-pub(super) fn capabilities(workgroup_bytes: usize, memory_bytes: u64) -> Capabilities {
+/// Of the cards that have the f64 matrix instruction, only those for data centres run it on tensor cores.
+pub(super) fn capabilities(workgroup_bytes: usize, memory_bytes: u64, f64_tensor_cores: bool) -> Capabilities {
     let memory_bytes = memory_bytes / ALIGNMENT * ALIGNMENT;
     Capabilities {
         f64: true,
         lanes: LANES as usize,
-        f64_tensor_cores: false,
+        f64_tensor_cores,
         max_threads: 1024,
         max_groups: i32::MAX as usize,
         workgroup_bytes,

@@ -97,15 +97,16 @@ impl Writer<'_> {
     /// Returns the bytes of shared memory that a launch must ask for.
     fn declare_globals(&mut self) -> Result<u32> {
         let (module, info) = (self.module, self.frame.info);
-        let used = || module.global_variables.iter().filter(|&(handle, _)| !info[handle].is_empty());
+        let is_used = |handle: Handle<GlobalVariable>| !info[handle].is_empty() && !self.is_tensor_scratch(handle);
+        let used: Vec<_> = module.global_variables.iter().filter(|&(handle, _)| is_used(handle)).collect();
         let bytes_of = |global: &GlobalVariable| {
             module.types[global.ty].inner.size(module.to_ctx()).next_multiple_of(WIDEST_ACCESS)
         };
-        let shared = used().filter(|(_, global)| global.space == AddressSpace::WorkGroup);
+        let shared = used.iter().filter(|(_, global)| global.space == AddressSpace::WorkGroup);
         // Separate arrays tell the assembler which accesses cannot overlap.
         let is_static = shared.map(|(_, global)| bytes_of(global)).sum::<u32>() <= MAX_STATIC_SHARED_BYTES;
         let mut dynamic_bytes = 0;
-        for (handle, global) in used() {
+        for (handle, global) in used {
             let pointer = match global.space {
                 AddressSpace::WorkGroup if is_static => self.static_shared(handle, bytes_of(global)),
                 AddressSpace::WorkGroup => {

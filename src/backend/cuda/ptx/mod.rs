@@ -18,6 +18,7 @@ mod math;
 mod memory;
 mod statement;
 mod subgroup;
+mod tensor;
 mod variable;
 
 use std::rc::Rc;
@@ -42,7 +43,7 @@ pub(super) const LANES: u32 = 32;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Target {
     Sm50 = 50,
-    /// Adds integer reductions over a warp.
+    /// Adds integer reductions over a warp, and f64 tensor cores.
     Sm80 = 80,
     /// Adds launches that overlap the end of the one before.
     Sm90 = 90,

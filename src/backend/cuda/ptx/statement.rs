@@ -180,6 +180,9 @@ impl<'a> Writer<'a> {
         function: Handle<Function>,
         arguments: &[Handle<Expression>],
     ) -> Result<Option<Scalars>> {
+        if self.is_tensor_product(function) {
+            return self.tensor_product(arguments).map(Some);
+        }
         let arguments = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<_>>()?;
         let callee = Frame::new(&self.module.functions[function], &self.kernel.info[function], site, arguments);
         let caller = std::mem::replace(&mut self.frame, callee);

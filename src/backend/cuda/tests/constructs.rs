@@ -130,6 +130,29 @@ fn division_by_zero_and_long_shifts_follow_wgsl() {
     }
 }
 
+/// The oldest target takes the portable body. A card runs the code for older targets too.
+#[test]
+fn the_tensor_instructions_do_what_the_portable_body_does() {
+    let check = "fn check(ids: Ids, a: u32, b: u32) {
+        let x = vec4<f64>(vec4(small_float(a), small_float(b), small_float(a >> 8u), small_float(b >> 8u)));
+        let d = tensor_multiply_add(x.xy, x.z, x.wzyx, ids.thread);
+        for (var i = 0; i < 4; i++) { record_double(d[i]); }
+    }";
+    let kernel = kernel("tensor", &[include_str!("../../../../shaders/prelude/tensor.wgsl"), check].concat());
+    for target in [Target::Sm80, Target::Sm90] {
+        let ptx = ptx::write(&kernel, target).unwrap();
+        assert!(ptx.text.contains("mma.sync") && !ptx.text.contains("bar.sync"));
+        assemble(target, vec![ptx]);
+    }
+    let Some(mut cuda) = nvidia_backend() else { return };
+    let targets = [Target::Sm50, Target::Sm80, Target::Sm90].into_iter().filter(|&target| target <= cuda.target);
+    let records = Vec::from_iter(targets).into_iter().map(|target| {
+        cuda.target = target;
+        run(&cuda, &kernel).1
+    });
+    assert!(Vec::from_iter(records).windows(2).all(|pair| pair[0] == pair[1]));
+}
+
 #[test]
 fn a_shader_may_use_all_of_the_shared_memory() {
     let Some(cuda) = nvidia_backend() else { return };

@@ -25,7 +25,7 @@ fn nvidia_backend() -> Option<CudaBackend> {
 #[test]
 fn every_kernel_variant_is_written_and_assembles() {
     for (target, shared_bytes) in [(Target::Sm50, 48 << 10), (Target::Sm90, 227 << 10)] {
-        let kernels = Catalog::of(capabilities(shared_bytes, 80 << 30)).kernels;
+        let kernels = Catalog::of(capabilities(shared_bytes, 80 << 30, target == Target::Sm90)).kernels;
         let written: Vec<_> = kernels.par_iter().map(|kernel| ptx::write(kernel, target).unwrap()).collect();
         if target == Target::Sm90 {
             written.iter().zip(0..).for_each(|(ptx, variant)| super::kernel::dump(ptx, variant).unwrap());
