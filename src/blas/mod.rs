@@ -8,11 +8,17 @@ mod gemm;
 mod operands;
 mod options;
 mod product;
+pub(crate) mod runs;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tiling;
+mod triangular;
+mod vector;
 
 pub use gemm::{gemm, gemv};
-pub use options::Op;
+pub use options::{Diagonal, Op, Side, Triangle};
 pub(crate) use product::Product;
 pub(crate) use tiling::BlasTuning;
+pub use triangular::trsm;
+pub(crate) use triangular::{LARGEST_SUBSTITUTION, Triangular};
+pub use vector::{axpy, copy, dot, dotu, nrm2, scal};

@@ -16,6 +16,17 @@ impl RawView {
         }
     }
 
+    /// The vector `entries` as a 1 × 1 for each member of this batch, if it has that many.
+    pub(crate) fn entry_for_each(&self, routine: &'static str, name: &str, entries: &Self) -> Result<Self> {
+        self.require_same_device(routine, &[entries])?;
+        if entries.rows != self.count {
+            let problem =
+                format!("{name} has {} entries, but must have {}, one for each vector", entries.rows, self.count);
+            return Err(Error::shape(routine, problem));
+        }
+        Ok(entries.entries_as_members())
+    }
+
     /// Refuses an input that has neither this shape nor one member of it.
     pub(crate) fn require_input_for(
         &self,

@@ -18,6 +18,14 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
         let a = if index == 0 { a.view() } else { a.transposed() };
         gemm(Op::None, Op::Adjoint, one, &a, &b, one, &mut *Matrix::zeros(gpu, m, n)?)?;
     }
+    for (len, count) in [(5, 1), (100, 3), (100_000, 2)] {
+        let (x, mut y) = (Matrix::<T>::zeros(gpu, len, count)?, Matrix::zeros(gpu, len, count)?);
+        dot(&x, &y, &mut *Vector::zeros(gpu, count)?)?;
+        nrm2(&x, &mut *Vector::zeros(gpu, count)?)?;
+        axpy(one, &x, &mut y)?;
+        let triangle = Matrix::zeros(gpu, count, count)?;
+        trsm(Side::Right, Triangle::Upper, Op::None, Diagonal::Unit, T::default(), &triangle, &mut y)?;
+    }
     Ok(())
 }
 
@@ -85,7 +93,97 @@ fn products_match_the_reference<T: Scalar>(gpu: &Device) {
     (0..2).for_each(|seed| check_gemm::<T>(&in_parts, seed, 1, [9, 140, 150]));
 }
 
-for_each_scalar!(products_match_the_reference);
+fn triangular_solves_undo_the_product<T: Scalar>(gpu: &Device) {
+    let gpu = &gpu.tuned(|tuning| tuning.blas.substitution = 32);
+    for (seed, (count, size, cols)) in
+        (0..24).zip([(1, 1, 1), (70, 3, 2), (1, 75, 1), (2, 33, 40), (1, 0, 2)].iter().cycle())
+    {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let (side, triangle) =
+            ([Side::Left, Side::Right][seed as usize % 2], [Triangle::Upper, Triangle::Lower][seed as usize / 2 % 2]);
+        let (op, diagonal) = (OPS[seed as usize % 3], [Diagonal::Stored, Diagonal::Unit][seed as usize / 12]);
+        let with_rest = |a: &HostMatrix, on_diagonal: Option<f64>, outside: f64| {
+            HostMatrix::from_fn(*size, *size, |i, j| match on_diagonal {
+                Some(value) if i == j && diagonal == Diagonal::Unit => value.into(),
+                _ if i == j => a[(i, j)] / 8.0 + 2.0,
+                _ if (i < j) == (triangle == Triangle::Upper) => a[(i, j)] / 16.0,
+                _ => outside.into(),
+            })
+            .rounded::<T>()
+        };
+        let a = random_members::<T>(rng, *count, *size, *size);
+        let stored: Vec<_> = a.iter().map(|a| with_rest(a, Some(f64::NAN), f64::NAN)).collect();
+        let [rows, cols] = if side == Side::Left { [*size, *cols] } else { [*cols, *size] };
+        let b = random_members::<T>(rng, *count, rows, cols);
+        let (stored, mut x) = (Guarded::<T>::new(gpu, rng.random(), &stored), Guarded::<T>::new(gpu, rng.random(), &b));
+        trsm(side, triangle, op, diagonal, T::narrow(2.0.into()), &stored.view::<3>(), &mut x.view_mut()).unwrap();
+        for ((a, b), x) in a.iter().zip(&b).zip(x.finish()) {
+            let a = applied(op, &with_rest(a, Some(1.0), 0.0));
+            let product = if side == Side::Left { a.times(&x) } else { x.times(&a) };
+            assert_sums::<T>(&format!("trsm, seed {seed}"), &product, &b.map(|entry| entry * 2.0), *size);
+        }
+    }
+}
+
+fn reductions_match_the_reference<T: Scalar>(gpu: &Device) {
+    let extreme = if T::ELEMENT.is_double() { 1e290 } else { 1e30 };
+    for (seed, (len, count, size)) in
+        (0..).zip([(0, 2, 1.0), (3, 200, extreme), (300, 3, 1.0 / extreme), (9001, 2, extreme)])
+    {
+        let (x, y) = (inputs::normal::<T>(seed, len, count), inputs::normal::<T>(seed + 9, len, count));
+        let [left, right, far] =
+            [&x, &y, &x.map(|entry| entry * size)].map(|a| Guarded::<T>::new(gpu, seed, std::slice::from_ref(a)));
+        let (mut results, mut norms) = (Vector::zeros(gpu, count).unwrap(), Vector::zeros(gpu, count).unwrap());
+        let diagonal =
+            |a: &HostMatrix, b| HostMatrix::from_fn(count, 1, |j, _| a.block(j..j + 1, 0..len).times(b)[(0, j)]);
+        dot(&left.view::<2>(), &right.view(), &mut results).unwrap();
+        assert_sums::<T>("dot", &HostMatrix::read(&results), &diagonal(&x.adjoint(), &y), len.isqrt());
+        dotu(&left.view::<2>(), &right.view(), &mut results).unwrap();
+        assert_sums::<T>("dotu", &HostMatrix::read(&results), &diagonal(&x.transposed(), &y), len.isqrt());
+        nrm2(&far.view::<2>(), &mut norms).unwrap();
+        let want = diagonal(&x.adjoint(), &x).map(Wide::sqrt);
+        assert_sums::<T>("nrm2", &HostMatrix::read(&norms).map(|norm| norm / size), &want, len.isqrt());
+    }
+}
+
+fn entrywise_routines_match_the_reference<T: Scalar>(gpu: &Device) {
+    for (seed, (count, rows, cols)) in (0..).zip([(1, 5000, 1), (40, 3, 5), (2, 50, 61)]) {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let (x, y) = (random_members::<T>(rng, count, rows, cols), random_members::<T>(rng, count, cols, rows));
+        let alphas = inputs::normal::<T>(seed, count, 1);
+        let (source, mut result) = (Guarded::<T>::new(gpu, rng.random(), &x), Guarded::<T>::new(gpu, rng.random(), &y));
+        copy(Op::Adjoint, &source.view::<3>(), &mut result.view_mut()).unwrap();
+        scal(&alphas.to_vector::<T>(gpu), &mut result.view_mut::<3>()).unwrap();
+        axpy(T::narrow((-3.0).into()), &Guarded::<T>::new(gpu, rng.random(), &y).view::<3>(), &mut result.view_mut())
+            .unwrap();
+        for (member, got) in result.finish().iter().enumerate() {
+            let want = x[member]
+                .adjoint()
+                .map(|entry| entry * alphas.entries[member])
+                .minus(&y[member].map(|entry| entry * 3.0));
+            assert_sums::<T>("copy, scal and axpy", got, &want, 0);
+        }
+    }
+}
+
+for_each_scalar!(
+    products_match_the_reference,
+    triangular_solves_undo_the_product,
+    reductions_match_the_reference,
+    entrywise_routines_match_the_reference,
+);
+
+#[test]
+fn a_norm_carries_nan_and_infinity() {
+    for gpu in devices() {
+        let x = Matrix::from_column_major(gpu, 2, 3, &[1.0, f32::NAN, f32::NEG_INFINITY, 1.0, 0.0, 0.0]).unwrap();
+        let mut norms = Vector::zeros(gpu, 3).unwrap();
+        nrm2(&x, &mut norms).unwrap();
+        assert_eq!(format!("{:?}", norms.read().unwrap()), "[NaN, inf, 0.0]");
+        let error = nrm2(&x.transposed(), &mut norms).unwrap_err().to_string();
+        assert!(error.contains("has 3 entries, but must have 2"), "{error}");
+    }
+}
 
 #[test]
 fn every_tile_gives_the_product() {

@@ -20,6 +20,8 @@ pub(crate) struct BlasTuning {
     pub(crate) partial_bytes: usize,
     /// The most multiplications in one launch, which keeps it clear of watchdogs.
     pub(crate) launch_work: usize,
+    /// The largest triangle that a solve does not split.
+    pub(crate) substitution: usize,
 }
 
 impl BlasTuning {
@@ -45,6 +47,7 @@ impl BlasTuning {
             longest_run: 8192,
             partial_bytes: 32 << 20,
             launch_work: 1 << 36,
+            substitution: if software { 32 } else { 128 },
         }
     }
 }

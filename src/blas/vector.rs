@@ -1,0 +1,90 @@
+//! The routines that take each entry once.
+
+use super::Op;
+use super::runs::{norms, sums};
+use crate::array::{RawCoefficient, RawView, Transfer, launch_elementwise};
+use crate::kernel::{Kernel, Shader, shader};
+use crate::{ArrayRef, Axes, Coefficient, Complex, MatrixAxes, Result, Scalar};
+
+static AXPY: Shader = shader!("blas/axpy", "array/elementwise");
+
+/// Writes xᴴ·y into `result`: the BLAS's `dot`, and `dotc` for complex vectors.
+///
+/// x and y are vectors, or matrices with a vector in each column. `result` has one entry for each vector.
+pub fn dot<T: Scalar, const AXES: usize>(
+    x: &ArrayRef<T, AXES>,
+    y: &ArrayRef<T, AXES>,
+    result: &mut ArrayRef<T, 1>,
+) -> Result<()> {
+    inner_products("dot", &x.raw, true, &y.raw, &result.raw)
+}
+
+/// Like [`dot`], but xᵀ·y: x is not conjugated.
+pub fn dotu<T: Scalar, const AXES: usize>(
+    x: &ArrayRef<T, AXES>,
+    y: &ArrayRef<T, AXES>,
+    result: &mut ArrayRef<T, 1>,
+) -> Result<()> {
+    inner_products("dotu", &x.raw, false, &y.raw, &result.raw)
+}
+
+fn inner_products(routine: &'static str, x: &RawView, conjugate: bool, y: &RawView, result: &RawView) -> Result<()> {
+    x.require_same_device(routine, &[y])?;
+    y.require_shape(routine, "y", x.shape())?;
+    let (x, y) = (x.vectors(routine, "x")?, y.vectors(routine, "y")?);
+    let result = x.entry_for_each(routine, "the result", result)?;
+    x.device().scope(|| sums(&x, conjugate, Some(&y), &result))
+}
+
+/// Writes the Euclidean norm of x into `result`, with no overflow or underflow on the way.
+///
+/// x is a vector, or a matrix with a vector in each column. `result` has one entry for each vector.
+pub fn nrm2<T: Scalar, const AXES: usize>(x: &ArrayRef<T, AXES>, result: &mut ArrayRef<T::Real, 1>) -> Result<()> {
+    let x = x.raw.vectors("nrm2", "x")?;
+    let result = x.entry_for_each("nrm2", "the result", &result.raw)?;
+    x.device().scope(|| norms(&x, &result))
+}
+
+/// y ← α·x + y, for vectors, matrices or batches.
+pub fn axpy<'a, T: Scalar, const AXES: usize>(
+    alpha: impl Into<Coefficient<'a, T>>,
+    x: &ArrayRef<T, AXES>,
+    y: &mut ArrayRef<T, AXES>,
+) -> Result<()> {
+    y.raw.require_same_device("axpy", &[&x.raw])?;
+    x.raw.require_input_for("axpy", "x", y.raw.shape())?;
+    launch_axpy(&alpha.into().for_batch("axpy", &y.raw)?, Some(&x.raw), &y.raw)
+}
+
+/// x ← α·x, for a vector, matrix or batch.
+pub fn scal<'a, T: Scalar, const AXES: usize>(
+    alpha: impl Into<Coefficient<'a, T>>,
+    x: &mut ArrayRef<T, AXES>,
+) -> Result<()> {
+    scale(&alpha.into().for_batch("scal", &x.raw)?, &x.raw)
+}
+
+/// B ← op(A), for matrices or batches. Vectors are copied by [`ArrayRef::copy_from`].
+pub fn copy<T: Scalar, const AXES: usize>(op: Op, a: &ArrayRef<T, AXES>, b: &mut ArrayRef<T, AXES>) -> Result<()>
+where
+    Axes<AXES>: MatrixAxes,
+{
+    let a = op.shaped(&a.raw);
+    b.raw.require_same_device("copy", &[&a])?;
+    a.require_input_for("copy", "op(A)", b.raw.shape())?;
+    Transfer::new(&a, &b.raw).conjugated(op.conjugates()).run()
+}
+
+pub(super) fn scale(alpha: &RawCoefficient, x: &RawView) -> Result<()> {
+    if matches!(alpha, RawCoefficient::Host(Complex::ONE)) { Ok(()) } else { launch_axpy(alpha, None, x) }
+}
+
+fn launch_axpy(alpha: &RawCoefficient, x: Option<&RawView>, y: &RawView) -> Result<()> {
+    let (x, y) = (x.map(|x| x.column_major_if(y.order())), y.column_major_if(y.order()));
+    let kernel = Kernel::new(&AXPY, y.device(), y.element)
+        .flag("ADDS", x.is_some())
+        .optional_view("x", x.as_ref())
+        .view("y", &y)
+        .coefficient("alpha", alpha);
+    launch_elementwise(kernel, &y)
+}
