@@ -5,6 +5,7 @@ mod backend;
 pub mod blas;
 mod device;
 mod error;
+pub mod householder;
 pub mod interop;
 pub mod io;
 mod kernel;

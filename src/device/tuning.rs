@@ -7,7 +7,7 @@ use crate::backend::DeviceInfo;
 pub(crate) struct Tuning {
     // array
     pub(crate) blas: crate::blas::BlasTuning,
-    // householder
+    pub(crate) householder: crate::householder::HouseholderTuning,
 
     // qr
 
@@ -27,7 +27,7 @@ impl Tuning {
         Self {
             // array
             blas: crate::blas::BlasTuning::new(info),
-            // householder
+            householder: crate::householder::HouseholderTuning::new(info),
 
             // qr
 

@@ -16,7 +16,7 @@ fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     crate::array::tests::exercise::<T>(gpu)?;
     crate::blas::tests::exercise::<T>(gpu)?;
 
-    // householder
+    crate::householder::tests::exercise::<T>(gpu)?;
 
     // lstsq
 

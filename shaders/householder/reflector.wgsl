@@ -1,0 +1,18 @@
+// The scalars of the reflector H = I - tau [1; v] [1; v]ᴴ with Hᴴ [alpha; x] = [beta; 0].
+
+// v is x times `factor`.
+struct Reflector { beta: Real, tau: Scalar, factor: Scalar }
+
+// `squares` is |alpha|² + |x|². It must be far enough inside the range for its reciprocal to be normal.
+fn reflector_of(alpha: Scalar, squares: Real) -> Reflector {
+    let norm = root(squares);
+    let beta = select(-norm, norm, has_sign_bit(re(alpha)));
+    // The two terms have the same sign, so nothing cancels.
+    let pivot = from_parts(re(alpha) - beta, im(alpha));
+    let tau = scale(pivot, divide(Real(-1.0), beta));
+    @if (IS_COMPLEX) {
+        return Reflector(beta, tau, scale(conj(pivot), divide(Real(1.0), abs_squared(pivot))));
+    } @else {
+        return Reflector(beta, tau, divide(Real(1.0), pivot));
+    }
+}

@@ -1,0 +1,51 @@
+//! The compact WY form: H₁·H₂·…·Hₖ = I − V·T·Vᴴ, where T is upper triangular and T⁻¹ has the entries of VᴴV above its
+//! diagonal and 1/τ on it.
+
+use crate::Result;
+use crate::array::{RawCoefficient, RawView};
+use crate::blas::{Product, Triangle, Triangular};
+
+/// A wide C is taken in parts, whose intermediate products have this size or a quarter of C's.
+const INTERMEDIATE_BYTES: usize = 16 << 20;
+
+/// V holds its ones and zeros, and T its zeros.
+pub(crate) struct BlockReflector {
+    pub(crate) v: RawView,
+    pub(crate) t: RawView,
+}
+
+impl BlockReflector {
+    /// For at most `LARGEST_SUBSTITUTION` reflectors.
+    pub(crate) fn new(v: RawView, tau: &RawView) -> Result<Self> {
+        let (gram, t) = (v.workspace(v.cols, v.cols)?, v.workspace(v.cols, v.cols)?);
+        if v.cols > 1 {
+            Product::new(&v, &v).adjoint_left().run(&gram)?;
+        }
+        Triangular::new(&gram, Triangle::Upper).invert_with(tau, &t)?;
+        Ok(Self { v, t })
+    }
+
+    /// C ← Q·C or Qᴴ·C.
+    pub(crate) fn apply(&self, adjoint: bool, c: &RawView) -> Result<()> {
+        self.apply_to_top(adjoint, c, c.rows)
+    }
+
+    /// Like [`apply`](Self::apply), for a C that counts as 0 from row `filled` on, where it is only written.
+    pub(super) fn apply_to_top(&self, adjoint: bool, c: &RawView, filled: usize) -> Result<()> {
+        if c.is_empty() {
+            return Ok(());
+        }
+        let entries = (INTERMEDIATE_BYTES / c.element.bytes()).max(c.len() / 4);
+        let step = c.cols.div_ceil((c.count * self.v.cols * c.cols).div_ceil(entries));
+        let (v_top, v_rest) = (self.v.row_range(0..filled), self.v.row_range(filled..c.rows));
+        (0..c.cols).step_by(step).try_for_each(|first| {
+            let c = c.col_range(first..c.cols.min(first + step));
+            let (projected, mixed) = (c.workspace(self.v.cols, c.cols)?, c.workspace(self.v.cols, c.cols)?);
+            Product::new(&v_top, &c.row_range(0..filled)).adjoint_left().run(&projected)?;
+            let mixing = Product::new(&self.t, &projected);
+            if adjoint { mixing.adjoint_left() } else { mixing }.run(&mixed)?;
+            Product::new(&v_top, &mixed).subtract_from(&c.row_range(0..filled))?;
+            Product::new(&v_rest, &mixed).alpha(RawCoefficient::MINUS_ONE).run(&c.row_range(filled..c.rows))
+        })
+    }
+}

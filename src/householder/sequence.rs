@@ -1,0 +1,162 @@
+//! Applying Q = H₁·H₂·…·Hₖ, whose reflectors lie below the diagonal of a matrix as LAPACK packs them.
+
+use std::ops::Range;
+
+use super::BlockReflector;
+use crate::array::{Order, RawView, Transfer};
+use crate::backend::DeviceInfo;
+use crate::blas::{LARGEST_SUBSTITUTION, Op, Side};
+use crate::device::knob;
+use crate::{ArrayRef, Axes, DeviceKind, MatrixAxes, Result, Scalar};
+
+#[derive(Debug, Clone)]
+pub(crate) struct HouseholderTuning {
+    /// The most reflectors in one block, for few matrices and for a batch that fills the device.
+    pub(crate) block: usize,
+    pub(crate) batch_block: usize,
+    /// A batch goes in parts whose copies of the reflectors take this, or a quarter of the batch.
+    pub(crate) part_bytes: usize,
+}
+
+impl HouseholderTuning {
+    pub(crate) fn new(info: &DeviceInfo) -> Self {
+        let block = if info.kind == DeviceKind::Software { 32 } else { LARGEST_SUBSTITUTION };
+        Self { block: knob("householder.block", block), batch_block: block.min(64), part_bytes: 8 << 20 }
+    }
+}
+
+/// C ← op(H)·C or C·op(H), for the reflector H = I − τ·\[1; v\]·\[1; v\]ᴴ. As [`larfg`](super::larfg) leaves it, v lacks
+/// the leading 1.
+///
+/// For a batch C, v is a matrix with a column for each member, or one vector for all. `tau` has an entry for each.
+pub fn larf<T: Scalar, const AXES: usize, const VECTOR_AXES: usize>(
+    side: Side,
+    op: Op,
+    v: &ArrayRef<T, VECTOR_AXES>,
+    tau: &ArrayRef<T, 1>,
+    c: &mut ArrayRef<T, AXES>,
+) -> Result<()>
+where
+    Axes<AXES>: MatrixAxes,
+{
+    let (v, left) = (v.raw.vectors("larf", "v")?, side.as_left(&c.raw));
+    let tau = v.entry_for_each("larf", "tau", &tau.raw)?;
+    left.require_same_device("larf", &[&v])?;
+    v.require_input_for("larf", "v", [left.count, left.rows.saturating_sub(1), 1])?;
+    if left.is_empty() {
+        return Ok(());
+    }
+    v.device().scope(|| {
+        // The first row stands for the diagonal, which is never read.
+        let packed = v.workspace(v.rows + 1, 1)?;
+        Transfer::new(&v, &packed.row_range(1..packed.rows)).run()?;
+        Reflectors::new(&packed, &tau).multiply(side, op, &c.raw)
+    })
+}
+
+/// C ← Q·C or Qᴴ·C. `tau` is k × 1 a member, and `v` has C's rows and at least k columns.
+pub(crate) fn apply_reflectors(v: &RawView, tau: &RawView, adjoint: bool, c: &RawView) -> Result<()> {
+    c.device().scope(|| Reflectors::new(v, tau).apply(adjoint, c))
+}
+
+/// One sequence for each member of a batch, or one for all.
+pub(crate) struct Reflectors {
+    packed: RawView,
+    tau: RawView,
+    /// Whether Q is the conjugate of what is stored.
+    conjugate: bool,
+}
+
+impl Reflectors {
+    pub(crate) fn new(packed: &RawView, tau: &RawView) -> Self {
+        Self { packed: packed.col_range(0..tau.rows), tau: tau.clone(), conjugate: false }
+    }
+
+    /// C ← op(Q)·C or C·op(Q).
+    pub(crate) fn multiply(self, side: Side, op: Op, c: &RawView) -> Result<()> {
+        // Qᵀ is the adjoint of the conjugate of Q.
+        let adjoint = side.transposes(op);
+        Self { conjugate: adjoint != op.conjugates(), ..self }.apply(adjoint, &side.as_left(c))
+    }
+
+    fn apply(&self, adjoint: bool, c: &RawView) -> Result<()> {
+        self.in_parts(c, |mut blocks, c| {
+            if !adjoint {
+                blocks.reverse();
+            }
+            blocks.iter().try_for_each(|block| block.apply(adjoint, &c.row_range(c.rows - block.v.rows..c.rows)))
+        })
+    }
+
+    /// `destination` ← Q·\[top; 0\]. With no `top`, the leading columns of Q.
+    /// `top` has at least a row for each reflector, and does not overlap `destination`.
+    pub(crate) fn expand(&self, top: Option<&RawView>, destination: &RawView) -> Result<()> {
+        let (rows, cols) = (destination.rows, destination.cols);
+        let filled = if self.tau.rows == 0 { rows } else { top.map_or(cols.max(self.tau.rows), |top| top.rows) };
+        // The block that comes first writes all rows below those.
+        match top {
+            Some(top) => {
+                Transfer::new(top, &destination.row_range(0..top.rows)).run()?;
+                destination.row_range(top.rows..filled).fill(0.0)?;
+            }
+            None => destination.row_range(0..filled).fill_with_diagonal(0.0, 1.0)?,
+        }
+        self.in_parts(destination, |blocks, c| {
+            blocks.iter().rev().enumerate().try_for_each(|(nth, block)| {
+                let first = rows - block.v.rows;
+                // Columns of the identity that end above a block are not changed by it.
+                let first_col = if top.is_none() { first.min(cols) } else { 0 };
+                if nth > 0 {
+                    return block.apply(false, &c.block(first..rows, first_col..cols));
+                }
+                c.block(filled..rows, 0..first_col).fill(0.0)?;
+                block.apply_to_top(false, &c.block(first..rows, first_col..cols), filled - first)
+            })
+        })
+    }
+
+    /// Calls `work` with the blocks, first to last, and the members of `c` that they belong to.
+    fn in_parts(&self, c: &RawView, work: impl Fn(Vec<BlockReflector>, &RawView) -> Result<()>) -> Result<()> {
+        let count = self.packed.count;
+        if c.is_empty() || self.packed.is_empty() {
+            return Ok(());
+        }
+        if count == 1 {
+            return work(self.blocks(0..1)?, c);
+        }
+        let member_bytes = self.packed.rows * self.packed.cols * c.element.bytes();
+        let step = (c.device().tuning().householder.part_bytes / member_bytes).max(count.div_ceil(4));
+        (0..count).step_by(step).try_for_each(|first| {
+            let members = first..count.min(first + step);
+            work(self.blocks(members.clone())?, &c.members(members))
+        })
+    }
+
+    /// The blocks of all members form one batch, so that the same few launches make every T.
+    fn blocks(&self, members: Range<usize>) -> Result<Vec<BlockReflector>> {
+        let (packed, tau) = (self.packed.members(members.clone()), self.tau.members(members));
+        let ([count, rows, total], tuning) = (packed.shape(), packed.device().tuning());
+        let widest =
+            if 4 * count > tuning.blas.processors { tuning.householder.batch_block } else { tuning.householder.block };
+        let width = total.div_ceil(total.div_ceil(widest));
+        let blocks = total.div_ceil(width);
+
+        // The last block is filled up with reflectors that do nothing.
+        let stacked = RawView::new(packed.device(), packed.element, [count * blocks, rows, width], Order::ColumnMajor)?;
+        let v = RawView { count, cols: blocks * width, batch_stride: blocks * stacked.batch_stride, ..stacked.clone() };
+        let padded_tau = tau.workspace(v.cols, 1)?;
+        v.col_range(total..v.cols).fill(0.0)?;
+        padded_tau.row_range(total..v.cols).fill(0.0)?;
+        Transfer::new(&packed, &v.col_range(0..total)).unit_lower().conjugated(self.conjugate).run()?;
+        Transfer::new(&tau, &padded_tau.row_range(0..total)).conjugated(self.conjugate).run()?;
+
+        let stacked_tau = RawView { count: count * blocks, rows: width, batch_stride: width, ..padded_tau };
+        let t = BlockReflector::new(stacked, &stacked_tau)?.t;
+        let block = |index: usize| {
+            let cols = index * width..total.min((index + 1) * width);
+            let t = RawView { count, batch_stride: blocks * t.batch_stride, ..t.members(index..index + 1) };
+            BlockReflector { t: t.block(0..cols.len(), 0..cols.len()), v: v.block(cols.start..rows, cols) }
+        };
+        Ok((0..blocks).map(block).collect())
+    }
+}
