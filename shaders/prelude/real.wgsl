@@ -41,9 +41,3 @@ fn exponent_of(bits: u32) -> i32 {
 }
 
 fn power_of_two(exponent: i32) -> Real { return from_high_bits(u32(exponent + i32(EXPONENT_BIAS)) << EXPONENT_SHIFT); }
-
-// Kernels divide and take roots only through these, so that tests can add the error that WGSL allows.
-// A divisor must lie between 2^-126 and 2^126 in f32.
-fn divide(x: Real, y: Real) -> Real { return x / y; }
-fn root(x: Real) -> Real { return sqrt(x); }
-fn inverse_root(x: Real) -> Real { return inverseSqrt(x); }

@@ -5,6 +5,8 @@ mod pool;
 mod queue;
 #[cfg(feature = "wgpu-31")]
 mod recording;
+#[cfg(test)]
+mod tests;
 mod tuning;
 
 use std::fmt;

@@ -13,6 +13,15 @@ const PRELUDE: [&str; 4] = [
     include_str!("../../shaders/prelude/arguments.wgsl"),
 ];
 
+/// With `GIVENS_TEST_PERTURB` set, the tests' division and roots are as inexact as WGSL allows.
+fn division() -> &'static str {
+    #[cfg(test)]
+    if std::env::var_os("GIVENS_TEST_PERTURB").is_some() {
+        return include_str!("../testing/perturbed_division.wgsl");
+    }
+    include_str!("../../shaders/prelude/division.wgsl")
+}
+
 pub(super) fn assemble(variant: &Variant, capabilities: &Capabilities) -> Result<String, String> {
     let element = variant.element;
     let mut source = String::from(if element.is_double() { "enable wgpu_f64;\n" } else { "" });
@@ -30,7 +39,7 @@ pub(super) fn assemble(variant: &Variant, capabilities: &Capabilities) -> Result
     }
     // Libraries precede the kernel, whose directives may use their constants.
     let (kernel, libraries) = variant.shader.files.split_at(1);
-    source.extend(PRELUDE.iter().chain(libraries).chain(kernel).copied());
+    source.extend(PRELUDE.iter().chain(&[division()]).chain(libraries).chain(kernel).copied());
     with_hidden_zero(&expand(&source)?)
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use naga::back::{hlsl, msl, spv};
+use naga::{Expression, Handle, MathFunction as Math};
 
 use crate::backend::wgpu::MAX_BUFFERS;
 use crate::backend::{Capabilities, KernelModule};
@@ -43,11 +44,33 @@ fn assert_translates(kernel: &KernelModule, with_f64: bool) {
         .unwrap_or_else(|error| panic!("{name} as HLSL: {error}"));
 }
 
+/// Else the perturbed run would pass a kernel that relies on exact division.
+fn assert_divides_through_the_prelude(kernel: &KernelModule) {
+    let KernelModule { name, module, info, .. } = kernel;
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    for (function, info) in functions.chain([(&module.entry_points[0].function, info.get_entry_point(0))]) {
+        let is_inexact = |(handle, expression): (Handle<Expression>, &Expression)| match *expression {
+            Expression::Binary { op: naga::BinaryOperator::Divide, .. } => {
+                info[handle].ty.inner_with(&module.types).scalar_kind() == Some(naga::ScalarKind::Float)
+            }
+            Expression::Math { fun, .. } => matches!(fun, Math::Sqrt | Math::InverseSqrt | Math::Length),
+            _ => false,
+        };
+        let function_name = function.name.as_deref().unwrap_or_default();
+        let is_prelude = ["divide", "root", "inverse_root"].contains(&function_name);
+        assert!(
+            is_prelude || !function.expressions.iter().any(is_inexact),
+            "{function_name} of {name} bypasses the prelude"
+        );
+    }
+}
+
 fn check(capabilities: Capabilities) -> BTreeSet<&'static str> {
     let catalog = Catalog::of(capabilities);
     assert!(catalog.sources.len() <= catalog.kernels.len());
     for kernel in &catalog.kernels {
         assert_fits(kernel, &capabilities);
+        assert_divides_through_the_prelude(kernel);
         assert_translates(kernel, capabilities.f64);
     }
     catalog.kernels.iter().map(|kernel| kernel.name).collect()
@@ -78,4 +101,20 @@ fn variants_for_nvidia_fit_and_translate_and_cover_every_kernel() {
             }
         }
     }
+}
+
+#[test]
+#[ignore = "needs Node.js with npm's `webgpu`, whose folder GIVENS_TINT names; `.ci/run tint` sets that up"]
+fn tint_accepts_every_single_precision_variant() {
+    let sources = [Capabilities::FLOOR, APPLE_LIKE, Capabilities { f64: false, ..NVIDIA_VULKAN }]
+        .map(|limits| Catalog::of(limits).sources);
+    let folder = tempfile::tempdir().unwrap();
+    for (index, (name, source)) in BTreeSet::from_iter(sources.concat()).iter().enumerate() {
+        std::fs::write(folder.path().join(format!("{}-{index}.wgsl", name.replace('/', "-"))), source).unwrap();
+    }
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/tint.mjs");
+    let packages = std::env::var_os("GIVENS_TINT").expect("GIVENS_TINT is not set");
+    assert!(
+        std::process::Command::new("node").arg(script).arg(packages).arg(folder.path()).status().unwrap().success()
+    );
 }

@@ -43,3 +43,11 @@ pub(crate) fn devices_for<T: Scalar>() -> impl Iterator<Item = &'static Device> 
         supported
     })
 }
+
+/// Else a run that is meant for another subgroup size could silently repeat the default one.
+#[test]
+fn the_device_has_the_subgroup_size_that_the_run_is_for() {
+    let lanes = devices()[0].capabilities().lanes;
+    assert!(lanes.is_power_of_two());
+    assert!(std::env::var("GIVENS_TEST_LANES").ok().is_none_or(|wanted| wanted == lanes.to_string()), "it is {lanes}");
+}

@@ -1,0 +1,28 @@
+# The tests that run kernels, on other kinds of device than the test step's. lavapipe's subgroups have one lane for
+# every 32 bits of LP_NATIVE_VECTOR_WIDTH.
+need_vulkan_driver
+export GIVENS_BACKEND=wgpu GIVENS_DEVICE=llvmpipe
+
+kernel_tests() {
+    echo "-- $*"
+    env "$@" scripts/test --lib -- --quiet --skip io:: --skip kernel:: --skip backend::cuda:: --skip device::tests::
+}
+
+kernel_tests GIVENS_TEST_LIMITS=floor
+kernel_tests GIVENS_TEST_LIMITS=apple LP_NATIVE_VECTOR_WIDTH=512 GIVENS_TEST_LANES=16
+
+# A current lavapipe flushes subnormals and fuses `fma`, as GPUs do.
+current=()
+if have micromamba; then
+    prefix=$target/tools/lavapipe
+    [ -d "$prefix" ] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge mesa-lavapipe
+    current=("VK_DRIVER_FILES=$(echo "$prefix"/share/vulkan/icd.d/lvp_icd*.json)")
+else
+    say "micromamba is missing, so the next run uses the system's lavapipe"
+fi
+kernel_tests "${current[@]}" GIVENS_TEST_PERTURB=1 LP_NATIVE_VECTOR_WIDTH=128 GIVENS_TEST_LANES=4
+
+# A software adapter's memory is the process's, so a limit on that makes it run out. These two tests run alone.
+for test in filling_the_device_is_an_error_after_which_it_works mixed_calls_leave_memory_flat; do
+    (ulimit -v $((8 << 20)) && scripts/test --lib -- --ignored --exact "device::tests::$test")
+done

@@ -1,0 +1,105 @@
+//! Many threads, long use, and memory that runs out.
+
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+use crate::array::RawView;
+use crate::blas::{Op, gemm};
+use crate::scalar::Element;
+use crate::sparse::{Coo, IndexBase, SparseMatrix};
+use crate::testing::ratios::assert_close;
+use crate::testing::{HostMatrix, devices, inputs};
+use crate::{Device, Error, Matrix, Vector};
+
+const THREADS: u64 = 8;
+
+/// A few routines with workspaces, transfers and chains of launches, on sizes that depend on `seed`. Returns how many
+/// calls it made.
+fn checked_calls(gpu: &Device, seed: u64) -> usize {
+    let rng = &mut StdRng::seed_from_u64(seed);
+    let (rows, cols) = (rng.random_range(1..40), rng.random_range(1..5));
+    let host = inputs::normal::<f32>(seed, rows, cols);
+    let a = host.to_matrix::<f32>(gpu);
+    let qr = a.givens_qr().unwrap();
+    let (q, r) = (qr.q().unwrap(), qr.r().unwrap());
+    let mut product = Matrix::zeros(gpu, rows, cols).unwrap();
+    gemm(Op::None, Op::None, 1.0, &q, &r, 0.0, &mut product).unwrap();
+    assert_close::<f32>("QR", &HostMatrix::read(&product), &host);
+
+    let len = 1 << rng.random_range(0..13) | rng.random_range(0..64);
+    let indices: Vec<u32> = (0..len as u32).collect();
+    let reversal =
+        Coo::new(len, len, indices.clone(), indices.into_iter().rev().collect(), vec![2.0f32; len], IndexBase::Zero);
+    let reversal = SparseMatrix::from_coo(gpu, &reversal.unwrap()).unwrap();
+    let x: Vec<f32> = (0..len).map(|_| rng.random()).collect();
+    let mut y = Vector::zeros(gpu, len).unwrap();
+    reversal.spmv(0.5, &Vector::from_slice(gpu, &x).unwrap(), 0.0, &mut y).unwrap();
+    assert!(y.read_async().unwrap().wait().unwrap().iter().eq(x.iter().rev()));
+    12
+}
+
+fn on_threads(work: impl Fn(u64) + Sync) {
+    let work = &work;
+    std::thread::scope(|scope| (0..THREADS).for_each(|thread| drop(scope.spawn(move || work(thread)))));
+}
+
+#[test]
+fn threads_that_share_a_device_get_right_answers() {
+    for gpu in devices() {
+        on_threads(|thread| (0..10).for_each(|round| _ = checked_calls(gpu, 100 * thread + round)));
+    }
+}
+
+#[test]
+fn threads_that_each_open_a_device_get_right_answers() {
+    for backend in devices().iter().map(|gpu| gpu.info().backend()) {
+        on_threads(|thread| _ = checked_calls(&Device::builder().backend(backend).build().unwrap(), thread));
+    }
+}
+
+/// On a software adapter this counts the device's memory too.
+fn resident_bytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
+    Some(line.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10)
+}
+
+#[test]
+#[ignore = "measures the whole process, so it must run alone; `.ci/run devices` does that"]
+fn mixed_calls_leave_memory_flat() {
+    for gpu in devices() {
+        let mut seeds = 0..;
+        let mut memory_after = |calls: usize| {
+            let mut made = 0;
+            while made < calls {
+                made += checked_calls(gpu, seeds.next().unwrap());
+            }
+            gpu.wait().unwrap();
+            assert_eq!(gpu.memory().used_bytes(), 0);
+            (gpu.memory().pooled_bytes(), resident_bytes().unwrap_or(0))
+        };
+        let (early, late) = (memory_after(5_000), memory_after(10_000));
+        println!("{}: pool and process grew from {early:?} to {late:?} bytes", gpu.info());
+        assert!(late.0 < early.0 + (1 << 20) && late.1 < early.1 + (16 << 20), "{early:?} became {late:?}");
+    }
+}
+
+#[test]
+#[ignore = "takes all the memory that it can get, so it must run alone; `.ci/run devices` does that"]
+fn filling_the_device_is_an_error_after_which_it_works() {
+    for gpu in devices() {
+        checked_calls(gpu, 1);
+        let len = gpu.info().max_matrix_bytes().min(1 << 30) as usize / 4;
+        // These are never written, so a software adapter only reserves addresses.
+        let mut held = Vec::new();
+        let error = (0..1000).find_map(|_| RawView::vector(gpu, Element::F32, len).map(|view| held.push(view)).err());
+        assert!(matches!(error, Some(Error::OutOfMemory { bytes }) if bytes == 4 * len as u64), "{error:?}");
+        let filled = held.len();
+        held.clear();
+        // The pool holds all the memory now, and must give it up for another size.
+        held.extend((0..filled / 2).map(|_| RawView::vector(gpu, Element::F32, len / 8 * 7).unwrap()));
+        held.clear();
+        checked_calls(gpu, 2);
+        gpu.release_pooled_memory().unwrap();
+    }
+}
