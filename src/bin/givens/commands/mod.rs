@@ -2,6 +2,7 @@
 
 mod convert;
 mod devices;
+mod larfg;
 mod qr;
 mod rotg;
 mod spmv;
@@ -16,6 +17,8 @@ pub(crate) enum Command {
     Spmv(spmv::Spmv),
     /// Plane rotations that turn each (a, b) into (r, 0), as BLAS's rotg; writes r.npy, c.npy, s.npy and, if real, z.npy
     Rotg(rotg::Rotg),
+    /// Householder reflectors that turn [α, x…] into [β, 0…], as LAPACK's larfg; writes beta.npy, tau.npy and v.npy
+    Larfg(larfg::Larfg),
     /// Convert between Matrix Market and .npy, keeping every digit; needs no device
     Convert(convert::Convert),
     /// List the devices, with their backend, f64 support and limits
@@ -28,6 +31,7 @@ impl Command {
             Self::Qr(command) => command.run(),
             Self::Spmv(command) => command.run(),
             Self::Rotg(command) => command.run(),
+            Self::Larfg(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Devices(command) => command.run(),
         }
