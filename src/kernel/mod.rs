@@ -36,9 +36,9 @@ macro_rules! shader {
 }
 pub(crate) use shader;
 
-/// `size` rounded up to three binary digits (…7, 8, 10, 12, 14, 16, 20…), for a constant that many sizes share.
+/// `size` rounded up to four binary digits (…15, 16, 18, 20, … 32, 36…), for a constant that many sizes share.
 pub(crate) fn bucket(size: usize) -> usize {
-    size.next_multiple_of((size.next_power_of_two() / 8).max(1))
+    size.next_multiple_of((size.next_power_of_two() / 16).max(1))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

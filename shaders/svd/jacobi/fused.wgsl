@@ -133,50 +133,47 @@ fn rotate(settled: bool, swap: bool) -> vec2<u32> {
     return select(vec2(0u), vec2(u32(cosine), max(u32(cosine), magnitude_bits(rotation.sine))), turns);
 }
 
-// The thread that has the same rows, `distance` pairs up the ring.
-fn along_ring(seat: Seat, distance: u32) -> u32 {
-    let pair = (seat.pair + distance) % seat.pairs;
-    return select(seat.thread, seat.thread + (pair - seat.pair) * SPLIT, seat.exists);
-}
-
-// A column that leaves its run of LANES threads goes through workgroup memory. Only the first pair of a run or of a
-// team sends one.
+// The pairs of a team that lie in one run of LANES threads form a segment, which passes its y round by shuffles. Where
+// the team has several, the last pair of each then passes what it got on to the segment before, by mail.
 const RUNS = max(THREADS / LANES, 1u);
 const BOXES = SPLIT * (RUNS + select(0u, TEAMS, TEAMS > 1u && SPLIT < LANES));
 const PACKS = (HEIGHT + PACK - 1u) / PACK;
 @if (MAIL_ROUNDS > 0u) { var<workgroup> mail: array<Pack, MAIL_ROUNDS * PACKS * BOXES>; }
 
-struct Route { source: u32, sends: bool, outbox: u32, receives: bool, inbox: u32 }
+struct Route { lane: u32, mails: bool, outbox: u32, inbox: u32 }
 
-fn box_of(seat: Seat, sender: u32) -> u32 {
-    return SPLIT * select(RUNS + seat.team, sender / LANES, sender % LANES < SPLIT) + seat.part;
+// Of the segment that starts with thread `start`.
+fn box_of(seat: Seat, start: u32) -> u32 {
+    return SPLIT * select(RUNS + seat.team, start / LANES, start % LANES == 0u) + seat.part;
 }
 
 fn route_of(seat: Seat) -> Route {
-    let run = seat.thread / LANES;
-    let source = along_ring(seat, 1u);
-    let sends = along_ring(seat, seat.pairs - 1u) / LANES != run;
-    return Route(source % LANES, sends, box_of(seat, seat.thread), source / LANES != run, box_of(seat, source));
+    let team_start = seat.team * seat.pairs * SPLIT;
+    let team_end = team_start + seat.pairs * SPLIT;
+    let start = max(team_start, seat.thread / LANES * LANES);
+    let end = min(team_end, (seat.thread / LANES + 1u) * LANES);
+    let is_last = seat.thread + SPLIT >= end;
+    let source = select(seat.thread + SPLIT, start + seat.part, is_last);
+    let mails = seat.exists && is_last && end - start < team_end - team_start;
+    return Route(source % LANES, mails, box_of(seat, start), box_of(seat, select(end, team_start, end == team_end)));
 }
 
 fn pass_y_on(route: Route, step: u32) {
+    @if (SPLIT < LANES) {
+        @unroll for (var i = 0u; i < HEIGHT; i++) { y[i] = lane_read(y[i], route.lane, LANES); }
+    }
     @if (MAIL_ROUNDS > 0u) {
         let round = step % MAIL_ROUNDS * PACKS * BOXES;
         @if (MAIL_ROUNDS == 1u) { workgroupBarrier(); }
-        if route.sends {
+        if route.mails {
             @unroll for (var p = 0u; p < PACKS; p++) {
                 var entries: array<Scalar, PACK>;
                 @unroll for (var i = 0u; i < PACK; i++) { entries[i] = y[min(p * PACK + i, HEIGHT - 1u)]; }
                 mail[round + route.outbox + p * BOXES] = pack(entries);
             }
         }
-    }
-    @if (SPLIT < LANES) {
-        @unroll for (var i = 0u; i < HEIGHT; i++) { y[i] = lane_read(y[i], route.source, LANES); }
-    }
-    @if (MAIL_ROUNDS > 0u) {
         workgroupBarrier();
-        if route.receives {
+        if route.mails {
             @unroll for (var p = 0u; p < PACKS; p++) {
                 let entries = unpack(mail[round + route.inbox + p * BOXES]);
                 @unroll for (var i = 0u; i < PACK && p * PACK + i < HEIGHT; i++) { y[p * PACK + i] = entries[i]; }

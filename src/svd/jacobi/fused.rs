@@ -85,7 +85,8 @@ impl Layout {
         let (capabilities, tuning) = (a.device().capabilities(), &a.device().tuning().jacobi);
         let (lanes, team) = (capabilities.lanes, cols.div_ceil(2) * split);
         let fewest = team.max(tuning.group_threads).next_multiple_of(lanes.max(32));
-        let is_well_filled = |threads: &usize| threads % team * 5 <= *threads;
+        // A single subgroup needs no mail, which is worth some idle threads.
+        let is_well_filled = |&threads: &usize| threads % team * if threads <= lanes { 3 } else { 8 } <= threads;
         let threads = (fewest..=256).step_by(lanes.max(32)).find(is_well_filled).unwrap_or(fewest);
         if threads > capabilities.max_threads.min(tuning.team_threads) {
             return None;
