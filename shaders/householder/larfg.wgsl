@@ -37,27 +37,16 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
         let head = from_leader(own, thread);
         let tail_bits = largest_of_run(values, thread);
     }
-    let bits = max(tail_bits, magnitude_bits(head));
-    let exponent = exponent_of(bits);
+    let exponent = exponent_of(max(tail_bits, magnitude_bits(head)));
     @if (LONG) { let tail = abs_squared(shifted(norm, -exponent)); } @else { let tail = squares_of_run(values, exponent, thread); }
 
-    let near_one = shifted(head, -exponent);
-    var reflector = reflector_of(near_one, abs_squared_add(near_one, tail));
-    var new_head = shifted(from_real(reflector.beta), exponent);
-    if bits >= INFINITY_BITS {
-        reflector = Reflector(real_nan(), nan(), nan());
-        new_head = nan();
-    } else if tail_bits < NORMAL_BITS && is_zero(from_real(im(head))) {
-        reflector = Reflector(re(head), ZERO, ZERO);
-        new_head = from_real(re(head));
-    }
-
+    let reflector = reflector_at_any_scale(head, tail_bits, tail, exponent);
     let first = at(params.x, run.member, run.first, 0u);
     @unroll for (var i = 0u; i < ELEMENTS; i++) {
         if run.first + i * TEAM < run.end { x[first + i * TEAM * params.x.row] = mul(shifted(values[i], -exponent), reflector.factor); }
     }
     if run.leads && run.index == 0u {
-        beta[at(params.beta, run.member, 0u, 0u)] = new_head;
+        beta[at(params.beta, run.member, 0u, 0u)] = from_real(reflector.beta);
         tau[at(params.tau, run.member, 0u, 0u)] = reflector.tau;
     }
 }

@@ -16,3 +16,13 @@ fn reflector_of(alpha: Scalar, squares: Real) -> Reflector {
         return Reflector(beta, tau, divide(Real(1.0), pivot));
     }
 }
+
+// x has the magnitude bits `tail_bits`, and `tail` is the sum of the squares of x / 2^exponent. `factor` is for x so
+// scaled, and beta is not scaled.
+fn reflector_at_any_scale(alpha: Scalar, tail_bits: u32, tail: Real, exponent: i32) -> Reflector {
+    if max(tail_bits, magnitude_bits(alpha)) >= INFINITY_BITS { return Reflector(real_nan(), nan(), nan()); }
+    if tail_bits < NORMAL_BITS && is_zero(from_real(im(alpha))) { return Reflector(re(alpha), ZERO, ZERO); }
+    let near_one = shifted(alpha, -exponent);
+    let scaled = reflector_of(near_one, abs_squared_add(near_one, tail));
+    return Reflector(re(shifted(from_real(scaled.beta), exponent)), scaled.tau, scaled.factor);
+}

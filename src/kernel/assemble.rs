@@ -6,12 +6,14 @@ use super::expand::expand;
 use super::{Constant, Variant};
 use crate::backend::Capabilities;
 
-const PRELUDE: [&str; 4] = [
+const PRELUDE: [&str; 3] = [
     include_str!("../../shaders/prelude/real.wgsl"),
     include_str!("../../shaders/prelude/scalar.wgsl"),
     include_str!("../../shaders/prelude/lanes.wgsl"),
-    include_str!("../../shaders/prelude/arguments.wgsl"),
 ];
+
+/// The part of the prelude that only kernels have.
+const ARGUMENTS: &str = include_str!("../../shaders/prelude/arguments.wgsl");
 
 /// With `GIVENS_TEST_PERTURB` set, the tests' division and roots are as inexact as WGSL allows.
 fn division() -> &'static str {
@@ -23,12 +25,27 @@ fn division() -> &'static str {
 }
 
 pub(super) fn assemble(variant: &Variant, capabilities: &Capabilities) -> Result<String, String> {
+    with_hidden_zero(&join(variant, capabilities.lanes, ARGUMENTS)?)
+}
+
+/// The functions of a shader that has no entry point, for any device. They still read `params.hidden_zero`.
+#[cfg(feature = "wgpu-31")]
+pub(crate) fn library_source(
+    shader: &'static super::Shader,
+    element: crate::scalar::Element,
+    sizes: &[(&'static str, usize)],
+) -> crate::Result<String> {
+    let constants = sizes.iter().map(|&(name, size)| (name, Constant::Size(size))).collect();
+    join(&Variant { shader, element, constants }, 1, "").map_err(|reason| crate::Error::kernel(shader.name, reason))
+}
+
+fn join(variant: &Variant, lanes: usize, arguments: &str) -> Result<String, String> {
     let element = variant.element;
     let mut source = String::from(if element.is_double() { "enable wgpu_f64;\n" } else { "" });
     let given = [
         ("IS_DOUBLE", Constant::Flag(element.is_double())),
         ("IS_COMPLEX", Constant::Flag(element.is_complex())),
-        ("LANES", Constant::Size(capabilities.lanes)),
+        ("LANES", Constant::Size(lanes)),
     ];
     for (name, value) in given.iter().chain(&variant.constants) {
         // Writing to a `String` cannot fail.
@@ -39,8 +56,8 @@ pub(super) fn assemble(variant: &Variant, capabilities: &Capabilities) -> Result
     }
     // Libraries precede the kernel, whose directives may use their constants.
     let (kernel, libraries) = variant.shader.files.split_at(1);
-    source.extend(PRELUDE.iter().chain(&[division()]).chain(libraries).chain(kernel).copied());
-    with_hidden_zero(&expand(&source)?)
+    source.extend(PRELUDE.iter().chain(&[division(), arguments]).chain(libraries).chain(kernel).copied());
+    expand(&source)
 }
 
 /// Adds the member that the prelude's `opaque` reads to the kernel's `Params`.

@@ -10,6 +10,8 @@ mod signature;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "wgpu-31")]
+pub(crate) use assemble::library_source;
 pub(crate) use cache::KernelCache;
 pub(crate) use launch::Kernel;
 

@@ -21,8 +21,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod source;
 #[cfg(test)]
 mod tests;
+
+pub use source::wgsl_source;
 
 use super::Placement;
 use super::placement::{backend_of, foreign_vector};

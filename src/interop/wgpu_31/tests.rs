@@ -136,3 +136,68 @@ fn the_loss_of_an_applications_device_is_an_error() {
     assert!(matches!(vector.read(), Err(Error::DeviceLost { .. })), "{:?}", vector.read());
     assert!(Vector::<f32>::zeros(&app.gpu, 5).is_err());
 }
+
+fn parse(source: &str) -> naga::Module {
+    naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
+}
+
+#[test]
+fn the_exported_source_keeps_to_its_own_names_for_every_scalar() {
+    use crate::Complex;
+    for export in [wgsl_source::<f32>, wgsl_source::<f64>, wgsl_source::<Complex<f32>>, wgsl_source::<Complex<f64>>] {
+        let module = parse(&(export(32, 2).unwrap() + "fn givens_zero() -> u32 { return 0u; }"));
+        let names = (module.functions.iter().map(|(_, item)| &item.name))
+            .chain(module.constants.iter().map(|(_, item)| &item.name))
+            .chain(module.global_variables.iter().map(|(_, item)| &item.name))
+            .chain(module.types.iter().map(|(_, item)| &item.name));
+        names.flatten().for_each(|name| assert!(name.to_lowercase().starts_with("givens"), "{name}"));
+        assert!(export(48, 1).unwrap_err().to_string().contains("48 threads"));
+    }
+}
+
+#[test]
+fn an_applications_shader_makes_rotations_and_reflectors_of_huge_entries() {
+    let source = wgsl_source::<f32>(2, 2).unwrap()
+        + "@group(0) @binding(0) var<storage, read_write> data: array<f32>;
+        fn givens_zero() -> u32 { return bitcast<u32>(data[0]); }
+        @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) thread: u32) {
+            var x = GivensEntries(data[2u + 2u * thread], data[3u + 2u * thread]);
+            let reflection = givens_larfg(data[1], &x, thread);
+            data[2u + 2u * thread] = x[0];
+            data[3u + 2u * thread] = x[1];
+            if thread == 0u {
+                data[6] = reflection.beta;
+                data[7] = reflection.tau;
+                data[10] = givens_rotg(data[8], data[9]).r;
+                data[11] = givens_lartg(data[8], data[9]).r;
+            }
+        }";
+    let app = Application::new();
+    let buffer = app.storage(&[0.0, 1e30, 2e30, 2e30, 4e30, 0.0, 0.0, 0.0, 3e30, -4e30, 0.0, 0.0]);
+    let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(parse(&source)));
+    let pipeline = app.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &app.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let entries = &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }];
+    let layout = &pipeline.get_bind_group_layout(0);
+    let mut encoder = app.device.create_command_encoder(&Default::default());
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(&pipeline);
+    pass.set_bind_group(
+        0,
+        &app.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }),
+        &[],
+    );
+    pass.dispatch_workgroups(1, 1, 1);
+    drop(pass);
+    app.queue.submit([encoder.finish()]);
+    let expected = [1.0 / 3.0, 1.0 / 3.0, 2.0 / 3.0, 0.0, -5e30, 1.2, 3e30, -4e30, -5e30, 5e30_f32];
+    for (got, want) in app.contents(&buffer)[2..].iter().zip(expected) {
+        assert!((got - want).abs() <= 16.0 * f32::EPSILON * want.abs(), "{got} is not {want}");
+    }
+}

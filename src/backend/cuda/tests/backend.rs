@@ -1,9 +1,11 @@
 //! Memory, transfers and graphs, on an NVIDIA GPU.
 
+use rayon::prelude::*;
+
 use super::constructs::kernel;
 use super::nvidia_backend;
 use crate::backend::{Backend, Binding, Launch};
-use crate::{BackendKind, Device, Error};
+use crate::{BackendKind, Device, Error, RealScalar, Vector};
 
 #[test]
 fn asking_for_cuda_gives_it_or_says_what_is_missing() {
@@ -70,4 +72,30 @@ fn a_chain_gives_the_same_words_launched_and_replayed() {
     let mut words = vec![0_u32; WORDS];
     cuda.read(&buffers[0].memory, 0, bytemuck::cast_slice_mut(&mut words)).unwrap();
     assert!(words == expected);
+}
+
+/// Byte offsets pass 2³¹ here, and in double precision 2³².
+#[test]
+#[ignore = "takes 9 GiB of an NVIDIA GPU and of the host"]
+fn a_reflector_of_gibibytes_is_right() {
+    fn check<T: RealScalar>(gpu: &Device, len: usize) {
+        let pattern = |i: usize| (i % 1021) as f64 - 500.0;
+        let mut data: Vec<T> = (0..len).into_par_iter().map(|i| T::narrow(pattern(i).into())).collect();
+        let norm = (0..len).into_par_iter().map(|i| pattern(i).powi(2)).sum::<f64>().sqrt().hypot(3.0);
+        let mut x = Vector::from_slice(gpu, &data).unwrap();
+        let [mut alpha, mut tau] =
+            [3.0, 0.0].map(|value: f64| Vector::from_slice(gpu, &[T::narrow(value.into())]).unwrap());
+        crate::householder::larfg(&mut alpha, &mut x, &mut tau).unwrap();
+        x.read_into(&mut data).unwrap();
+        let is_close = |got: T, want: f64| (got.into() - want).abs() <= 30.0 * T::ELEMENT.epsilon() * want.abs();
+        assert!(is_close(alpha.read().unwrap()[0], -norm) && is_close(tau.read().unwrap()[0], 1.0 + 3.0 / norm));
+        assert!(data.par_iter().enumerate().all(|(i, &v)| is_close(v, pattern(i) / (3.0 + norm))));
+    }
+    let Ok(gpu) = Device::builder().backend(BackendKind::Cuda).build() else {
+        return eprintln!("skipped: there is no CUDA device");
+    };
+    check::<f32>(&gpu, 3 << 28);
+    check::<f64>(&gpu, (3 << 28) + 1);
+    let error = Vector::<f32>::zeros(&gpu, (1 << 31) + 1).unwrap_err();
+    assert!(matches!(error, Error::TooLarge { allowed, .. } if allowed <= 4 << 31), "{error}");
 }
