@@ -9,7 +9,7 @@ pub mod householder;
 pub mod interop;
 pub mod io;
 mod kernel;
-mod qr;
+pub mod qr;
 pub mod rotation;
 mod scalar;
 pub mod sparse;

@@ -3,9 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::transfer::launch_elementwise;
 use super::{Order, RawView};
+use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
 use crate::{Error, Result};
+
+static RAISE: Shader = shader!("array/raise", "array/elementwise");
 
 /// How the work on one matrix ended. Unless it is `Ok`, that matrix's outputs are NaN.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,6 +61,12 @@ impl Statuses {
 
     pub(crate) fn raw(&self) -> &RawView {
         &self.0
+    }
+
+    /// Takes over each status of `other` that is worse.
+    pub(crate) fn raise_to(&self, other: &Self) -> Result<()> {
+        let kernel = Kernel::new(&RAISE, self.0.device(), Element::U32).view("own", &self.0).view("other", &other.0);
+        launch_elementwise(kernel, &self.0)
     }
 
     /// Those of `range` in an array of `count` members; all of them if they are not one a member.

@@ -9,7 +9,7 @@ pub(crate) struct Tuning {
     pub(crate) blas: crate::blas::BlasTuning,
     pub(crate) householder: crate::householder::HouseholderTuning,
 
-    // qr
+    pub(crate) qr: crate::qr::QrTuning,
 
     // rotation
     pub(crate) rotation: crate::rotation::RotationTuning,
@@ -29,7 +29,7 @@ impl Tuning {
             blas: crate::blas::BlasTuning::new(info),
             householder: crate::householder::HouseholderTuning::new(info),
 
-            // qr
+            qr: crate::qr::QrTuning::new(info),
 
             // rotation
             rotation: crate::rotation::RotationTuning::new(),

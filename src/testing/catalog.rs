@@ -20,7 +20,7 @@ fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
 
     // lstsq
 
-    // qr
+    crate::qr::tests::exercise::<T>(gpu)?;
 
     crate::rotation::tests::exercise::<T>(gpu)?;
 

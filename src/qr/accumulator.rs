@@ -1,0 +1,155 @@
+//! The streaming QR. If A = Q·R, then \[A; C\] and \[R; C\] have the same R, and \[Qᴴ·B; D\] in place of \[B; D\] leaves the
+//! least-squares solution as it is. So the rows seen so far can be forgotten.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::Factors;
+use crate::array::{RawView, Scaling, Transfer};
+use crate::{Array, ArrayRef, Device, Error, Matrix, Order, Result, Scalar, Statuses};
+
+/// The R of a matrix that arrives in blocks of rows, and the least-squares solution for right-hand sides that arrive
+/// with them. Its memory does not grow with the rows.
+///
+/// Each block adds a rounding error of its own, so prefer few large blocks to very many small ones.
+///
+/// ```
+/// use givens::{Matrix, qr::Accumulator};
+/// let gpu = givens::Device::new()?;
+/// let mut fit = Accumulator::new(&gpu, 2, 1)?;
+/// for t in [0.0f32, 1.0, 2.0] {
+///     let rows = Matrix::from_row_major(&gpu, 1, 2, &[1.0, t])?;
+///     let values = Matrix::from_row_major(&gpu, 1, 1, &[1.0 + 2.0 * t])?;
+///     fit.push_with(&rows, &values)?;
+/// }
+/// assert!((fit.solve()?.read_row_major()?[1] - 2.0).abs() < 1e-5);
+/// # Ok::<(), givens::Error>(())
+/// ```
+pub struct Accumulator<T> {
+    state: State,
+    scalar: PhantomData<T>,
+}
+
+/// Its arrays are replaced and never written, so that a failed call loses nothing.
+#[derive(Clone)]
+struct State {
+    r: RawView,
+    projection: RawView,
+    rows: u64,
+}
+
+impl<T: Scalar> Accumulator<T> {
+    /// For a matrix of `cols` columns, with this many right-hand sides, which may be 0.
+    pub fn new(device: &Device, cols: usize, right_hand_sides: usize) -> Result<Self> {
+        let zeros = |width| Matrix::<T>::zeros(device, cols, width).map(|matrix| matrix.raw.clone());
+        Ok(Self {
+            state: State { r: zeros(cols)?, projection: zeros(right_hand_sides)?, rows: 0 },
+            scalar: PhantomData,
+        })
+    }
+
+    /// Appends rows, where there are no right-hand sides.
+    pub fn push(&mut self, a: &ArrayRef<T, 2>) -> Result<()> {
+        self.state.append("push", &a.raw, &a.raw.col_range(0..0), a.raw.rows as u64)
+    }
+
+    /// Appends rows of the matrix, and the same rows of the right-hand sides.
+    pub fn push_with(&mut self, a: &ArrayRef<T, 2>, b: &ArrayRef<T, 2>) -> Result<()> {
+        self.state.append("push_with", &a.raw, &b.raw, a.raw.rows as u64)
+    }
+
+    /// Appends all that `other` has seen. If that is on another device, this waits for it and copies through the host.
+    ///
+    /// Across machines, send its [`r`](Self::r) and [`projection`](Self::projection), and
+    /// [`push_with`](Self::push_with) them.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let device = self.state.r.device();
+        let here = |view: &RawView| {
+            if view.device().is(device) {
+                return Ok(view.clone());
+            }
+            let entries = view.download::<T>(Order::ColumnMajor)?;
+            Matrix::from_column_major(device, view.rows, view.cols, &entries).map(|matrix| matrix.raw.clone())
+        };
+        let (r, projection) = (here(&other.state.r)?, here(&other.state.projection)?);
+        self.state.append("merge", &r, &projection, other.state.rows)
+    }
+
+    /// How many rows it has seen.
+    pub fn rows(&self) -> u64 {
+        self.state.rows
+    }
+
+    /// R, square. Reading it fails if a row of the matrix held NaN or infinity.
+    pub fn r(&self) -> Result<Matrix<T>> {
+        checked_copy(&self.state.r).map(|(r, statuses)| Array::from_raw(r, Some(statuses)))
+    }
+
+    /// The rows of Qᴴ·B that go with [`r`](Self::r).
+    pub fn projection(&self) -> Result<Matrix<T>> {
+        checked_copy(&self.state.projection).map(|(projection, statuses)| Array::from_raw(projection, Some(statuses)))
+    }
+
+    /// The X that minimises ‖A·X − B‖ over the rows so far, as [`Qr::solve`](super::Qr::solve) gives it.
+    ///
+    /// A must have full column rank. If it may not, solve with [`r`](Self::r) and [`projection`](Self::projection)
+    /// by the SVD.
+    pub fn solve(&self) -> Result<Matrix<T>> {
+        let State { r, projection, rows } = &self.state;
+        if *rows < r.cols as u64 {
+            return Err(Error::shape("solve", format!("{rows} rows do not determine {} unknowns", r.cols)));
+        }
+        let x = projection.workspace(r.cols, projection.cols)?;
+        let statuses = r.device().scope(|| Factors::new(r)?.solve(projection, &x))?;
+        Ok(Array::from_raw(x, Some(statuses)))
+    }
+}
+
+impl State {
+    /// `a` and `b` stand for `rows` rows.
+    fn append(&mut self, routine: &'static str, a: &RawView, b: &RawView, rows: u64) -> Result<()> {
+        self.r.require_same_device(routine, &[a, b])?;
+        a.require_shape(routine, "the block of rows", [1, a.rows, self.r.cols])?;
+        b.require_shape(routine, "the block of right-hand sides", [1, a.rows, self.projection.cols])?;
+        let row_bytes = a.cols.max(b.cols).max(1) * a.element.bytes();
+        let step = (self.r.device().tuning().qr.stack_bytes / row_bytes).saturating_sub(a.cols).max(a.cols / 4).max(1);
+        let mut next = Self { rows: self.rows + rows, ..self.clone() };
+        a.device().scope(|| {
+            (0..a.rows).step_by(step).try_for_each(|first| {
+                let part = first..a.rows.min(first + step);
+                next.absorb(&a.row_range(part.clone()), &b.row_range(part))
+            })
+        })?;
+        *self = next;
+        Ok(())
+    }
+
+    fn absorb(&mut self, a: &RawView, b: &RawView) -> Result<()> {
+        let stack = stacked(&self.r, a)?;
+        let factors = Factors::into_workspace(&stack, stack.clone())?;
+        let (projected, scaling) = factors.project(&stacked(&self.projection, b)?)?;
+        (self.r, self.projection) = (self.r.workspace(a.cols, a.cols)?, self.r.workspace(a.cols, b.cols)?);
+        // NaN takes the place of what was not finite, and so every later block finds it again.
+        factors.r(&self.r)?;
+        let top = projected.row_range(0..a.cols);
+        Transfer::new(&top, &self.projection).scaled_up(&scaling).poisoned(&scaling.statuses).run()
+    }
+}
+
+fn stacked(top: &RawView, bottom: &RawView) -> Result<RawView> {
+    let stack = top.workspace(top.rows + bottom.rows, top.cols)?;
+    Transfer::new(top, &stack.row_range(0..top.rows)).run()?;
+    Transfer::new(bottom, &stack.row_range(top.rows..stack.rows)).run()?;
+    Ok(stack)
+}
+
+fn checked_copy(view: &RawView) -> Result<(RawView, Statuses)> {
+    view.device().scope(|| Ok((view.contiguous_copy(Order::ColumnMajor)?, Scaling::measure(view)?.statuses)))
+}
+
+impl<T> fmt::Debug for Accumulator<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let State { r, projection, rows } = &self.state;
+        write!(f, "Accumulator of {rows} x {} with {} right-hand sides", r.cols, projection.cols)
+    }
+}

@@ -1,0 +1,128 @@
+//! The untyped factorization under [`Qr`](super::Qr), least squares and the SVD of tall matrices.
+
+use super::unitary::Unitary;
+use super::{blocked, fused};
+use crate::Result;
+use crate::array::{RawView, Scaling, Statuses, Transfer, launch_elementwise};
+use crate::blas::{Op, Side, Triangle, Triangular};
+use crate::kernel::{Kernel, Shader, shader};
+
+static RESCALE: Shader = shader!("qr/rescale", "array/elementwise");
+static SINGULAR: Shader = shader!("qr/singular", "array/elementwise");
+
+/// LAPACK's packed form of each member, scaled down. A member that is not finite counts as zeros.
+pub(crate) struct Factors {
+    pub(super) packed: RawView,
+    pub(super) tau: RawView,
+    scaling: Scaling,
+}
+
+impl Factors {
+    /// Leaves `a` alone.
+    pub(crate) fn new(a: &RawView) -> Result<Self> {
+        Self::into_workspace(a, a.workspace(a.rows, a.cols)?)
+    }
+
+    /// `packed` is column-major, and may be `a` itself.
+    pub(super) fn into_workspace(a: &RawView, packed: RawView) -> Result<Self> {
+        let tau = a.workspace(a.rows.min(a.cols), 1)?;
+        if fused::fits(a) {
+            return Ok(Self { scaling: fused::factor(a, &packed, &tau)?, packed, tau });
+        }
+        let scaling = Scaling::measure(a)?;
+        Transfer::new(a, &packed).scaled_down(&scaling).run()?;
+        blocked::factor(&packed, &tau)?;
+        Ok(Self { packed, tau, scaling })
+    }
+
+    pub(crate) fn scaling(&self) -> &Scaling {
+        &self.scaling
+    }
+
+    /// Writes the leading rows of the scaled matrix's R, as many as `destination` has.
+    pub(crate) fn scaled_r(&self, destination: &RawView) -> Result<()> {
+        Transfer::new(&self.packed.row_range(0..destination.rows), destination).upper().run()
+    }
+
+    /// Like [`scaled_r`](Self::scaled_r), for the matrix as it was given; NaN if that was not finite.
+    pub(super) fn r(&self, destination: &RawView) -> Result<()> {
+        let source = self.packed.row_range(0..destination.rows);
+        Transfer::new(&source, destination).upper().scaled_up(&self.scaling).poisoned(&self.scaling.statuses).run()
+    }
+
+    /// C ← Q·C or Qᴴ·C.
+    pub(crate) fn apply(&self, adjoint: bool, c: &RawView) -> Result<()> {
+        self.unitary().multiply(Side::Left, if adjoint { Op::Adjoint } else { Op::None }, c)
+    }
+
+    /// `destination` ← Q·\[top; 0\]. `top` has at least min(m, n) rows.
+    pub(crate) fn expand(&self, top: &RawView, destination: &RawView) -> Result<()> {
+        self.unitary().expand(top, destination)
+    }
+
+    fn unitary(&self) -> Unitary<'_> {
+        Unitary { packed: &self.packed, tau: &self.tau }
+    }
+
+    /// Qᴴ·B for B scaled down, and the scaling.
+    pub(super) fn project(&self, b: &RawView) -> Result<(RawView, Scaling)> {
+        let (scaling, projected) = (Scaling::measure(b)?, b.workspace(b.rows, b.cols)?);
+        Transfer::new(b, &projected).scaled_down(&scaling).run()?;
+        self.apply(true, &projected)?;
+        Ok((projected, scaling))
+    }
+
+    /// Writes the X that minimises |A·X − B|, of least norm if A is wide. A must have full rank.
+    pub(crate) fn solve(&self, b: &RawView, x: &RawView) -> Result<Statuses> {
+        let (rows, cols) = (self.packed.rows, self.packed.cols);
+        let (projected, scaling) = self.project(b)?;
+        scaling.statuses.raise_to(&self.scaling.statuses)?;
+        let solution = if rows >= cols {
+            self.triangle(&scaling.statuses)?.solve(&projected.row_range(0..cols))?;
+            projected.row_range(0..cols)
+        } else {
+            // With Rᴴ = Z·[S; 0], the shortest X with R·X = Y is Z·[S⁻ᴴ·Y; 0].
+            let (packed, tau) = (self.packed.workspace(cols, rows)?, self.tau.workspace(rows, 1)?);
+            Transfer::new(&self.packed, &packed.transposed()).upper().conjugated(true).run()?;
+            blocked::factor(&packed, &tau)?;
+            let (second, solution) = (Self { packed, tau, scaling: self.scaling.clone() }, x.workspace(cols, x.cols)?);
+            second.triangle(&scaling.statuses)?.adjoint().solve(&projected)?;
+            second.expand(&projected, &solution)?;
+            solution
+        };
+        rescale(&solution, &scaling, Some(&self.scaling), false)?;
+        Transfer::new(&solution, x).poisoned(&scaling.statuses).run()?;
+        Ok(scaling.statuses)
+    }
+
+    /// The square R of a matrix that is not wide. Raises `statuses` where it cannot be solved with.
+    fn triangle(&self, statuses: &Statuses) -> Result<Triangular> {
+        flag_singular(&self.packed, statuses)?;
+        Ok(Triangular::new(&self.packed.row_range(0..self.packed.cols), Triangle::Upper))
+    }
+
+    /// Writes the packed form of the matrix as it was given; NaN if that was not finite.
+    pub(super) fn write_packed(self, a: &RawView, tau: &RawView) -> Result<()> {
+        rescale(&self.packed.row_range(0..tau.rows), &self.scaling, None, true)?;
+        Transfer::new(&self.packed, a).poisoned(&self.scaling.statuses).run()?;
+        Transfer::new(&self.tau, tau).poisoned(&self.scaling.statuses).run()
+    }
+}
+
+/// Raises the status of each member to singular if the diagonal of its `r` holds a 0. One `r` may serve them all.
+pub(crate) fn flag_singular(r: &RawView, statuses: &Statuses) -> Result<()> {
+    let diagonal = r.diagonal();
+    let kernel =
+        Kernel::new(&SINGULAR, r.device(), r.element).view("diagonal", &diagonal).view("statuses", statuses.raw());
+    launch_elementwise(kernel, &RawView { count: statuses.raw().count, ..diagonal.clone() })
+}
+
+fn rescale(x: &RawView, numerator: &Scaling, denominator: Option<&Scaling>, upper: bool) -> Result<()> {
+    let kernel = Kernel::new(&RESCALE, x.device(), x.element)
+        .view("x", x)
+        .view("numerators", &numerator.magnitudes)
+        .optional_view("denominators", denominator.map(|scaling| &scaling.magnitudes))
+        .uint("divides", denominator.is_some().into())
+        .uint("upper", upper.into());
+    launch_elementwise(kernel, x)
+}

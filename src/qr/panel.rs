@@ -1,0 +1,124 @@
+//! The QR of a panel of at most 32 columns and any height, in LAPACK's packed form.
+//!
+//! A panel that fits the registers of one workgroup is one launch. A taller one goes by TSQR: its leaves are factored
+//! side by side, and their triangles are stacked and factored in turn, up to a root. Householder reconstruction
+//! (Ballard, Demmel, Grigori, Jacquelin, Nguyen and Solomonik) then turns the tree into the reflectors that plain
+//! Householder QR would have made, on the way back down.
+
+use crate::Result;
+use crate::array::RawView;
+use crate::kernel::{Kernel, Shader, shader};
+
+static PANEL: Shader = shader!("qr/panel", "qr/square", "householder/reflector");
+static RECONSTRUCT: Shader = shader!("qr/reconstruct", "qr/square");
+static DESCEND: Shader = shader!("qr/descend", "qr/square");
+
+/// The threads that share a column, as in `qr/square.wgsl`.
+const TEAM: usize = 32;
+
+/// The columns of a panel of `a`, which its kernels are compiled for.
+pub(super) fn panel_width(a: &RawView) -> usize {
+    // Two squares and some rows must fit workgroup memory.
+    let fits = 2 * TEAM * (TEAM + 4) * a.element.bytes() <= a.device().capabilities().workgroup_bytes;
+    a.rows.min(a.cols).next_power_of_two().clamp(8, if fits { TEAM } else { TEAM / 2 })
+}
+
+/// One panel and where its results go.
+pub(super) struct Panel<'a> {
+    pub(super) width: usize,
+    /// With contiguous columns, and at least as many rows as columns.
+    pub(super) a: &'a RawView,
+    pub(super) tau: &'a RawView,
+    /// Receives the reflectors with their ones and zeros, if they are to update further columns.
+    pub(super) v: Option<&'a RawView>,
+    /// Receives their T, in that case.
+    pub(super) t: &'a RawView,
+}
+
+/// The panel, or the stacked triangles of the level below.
+struct Level {
+    a: RawView,
+    node_rows: usize,
+    nodes: usize,
+    /// Where its nodes' matrices M lie among those of the tree. The first node of level l has place l instead.
+    first_slot: usize,
+}
+
+impl Level {
+    fn new(a: RawView, first_slot: usize) -> Self {
+        let tuning = &a.device().tuning().qr;
+        let tallest = (tuning.leaf_bytes / a.element.bytes()).max(4 * TEAM);
+        // Where two levels are enough, they are done soonest at equal heights.
+        let wanted = if a.rows <= tallest { a.rows } else { (a.rows * a.cols).isqrt().max(tallest / 4) };
+        let node_rows = wanted.next_power_of_two().max(tuning.shortest_leaf).min(tallest);
+        Self { nodes: a.rows.div_ceil(node_rows), a, node_rows, first_slot }
+    }
+
+    /// The last node may have fewer rows than columns, and then so has its triangle.
+    fn stacked_rows(&self) -> usize {
+        (self.nodes - 1) * self.a.cols + self.a.cols.min(self.a.rows - (self.nodes - 1) * self.node_rows)
+    }
+}
+
+impl Panel<'_> {
+    pub(super) fn factor(&self) -> Result<()> {
+        let mut levels = vec![Level::new(self.a.clone(), 0)];
+        while let Some(below) = levels.last().filter(|level| level.nodes > 1) {
+            let stack = self.a.workspace(below.stacked_rows(), self.a.cols)?;
+            levels.push(Level::new(stack, below.first_slot + below.nodes - 1));
+        }
+        if levels.len() == 1 {
+            return self.factor_nodes(&levels, 0, self.t);
+        }
+
+        let (count, cols) = (levels.len(), self.a.cols);
+        levels.iter_mut().for_each(|level| level.first_slot += count - 1);
+        let mixers = self.a.workspace(cols, (levels[count - 1].first_slot + 1) * cols)?;
+        (0..count).try_for_each(|index| self.factor_nodes(&levels, index, &mixers))?;
+        let inverse = self.a.workspace(cols, cols)?;
+        self.kernel(&RECONSTRUCT, self.a, self.v)
+            .view("mixers", &mixers)
+            .view("stacked_r", &levels[count - 1].a)
+            .view("inverse", &inverse)
+            .view("t", self.t)
+            .view("tau", self.tau)
+            .uint("levels", count)
+            .launch([1, 1], self.a.count)?;
+        levels.iter().enumerate().rev().try_for_each(|(index, level)| {
+            self.kernel(&DESCEND, &level.a, self.v.filter(|_| index == 0))
+                .view("mixers", &mixers)
+                .view("above", levels.get(index + 1).map_or(&inverse, |above| &above.a))
+                .uint("rows", level.a.rows)
+                .uint("node_rows", level.node_rows)
+                .uint("finished_rows", if index == 0 { cols } else { 0 })
+                .uint("level", index)
+                .uint("first_slot", level.first_slot)
+                .launch_flat(level.nodes, self.a.count)
+        })
+    }
+
+    fn factor_nodes(&self, levels: &[Level], index: usize, small: &RawView) -> Result<()> {
+        let (level, in_tree) = (&levels[index], levels.len() > 1);
+        let stack = levels.get(index + 1).map(|above| &above.a);
+        self.kernel(&PANEL, &level.a, self.v.filter(|_| !in_tree))
+            .constant("ROWS", level.node_rows / TEAM)
+            .view("small", small)
+            .view("tau", self.tau)
+            .optional_view("stack", stack)
+            .uint("rows", level.a.rows)
+            .uint("in_tree", in_tree.into())
+            .uint("writes_stack", stack.is_some().into())
+            .uint("level", index)
+            .uint("first_slot", level.first_slot)
+            .launch_flat(level.nodes, self.a.count)
+    }
+
+    fn kernel<'a>(&self, shader: &'static Shader, a: &'a RawView, v: Option<&'a RawView>) -> Kernel<'a> {
+        Kernel::new(shader, a.device(), a.element)
+            .constant("WIDTH", self.width)
+            .view("a", a)
+            .uint("cols", a.cols)
+            .optional_view("v", v)
+            .uint("writes_v", v.is_some().into())
+    }
+}

@@ -1,0 +1,223 @@
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+use super::*;
+use crate::blas::tests::random_members;
+use crate::blas::{Op, Side};
+use crate::householder::tests::{product_of, reflector};
+use crate::testing::ratios::{assert_close, assert_orthonormal};
+use crate::testing::{Guarded, HostMatrix, devices, for_each_scalar, inputs};
+use crate::{Batch, Device, Error, Matrix, Result, Scalar, Status, Vector};
+
+pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
+    for (rows, cols) in [(100_000, 3), (2000, 40)] {
+        Matrix::<T>::zeros(gpu, rows, cols)?.qr()?.solve(&*Vector::zeros(gpu, rows)?)?;
+    }
+    Ok(())
+}
+
+/// Trees start at 129 rows, and blocks of two panels at 129 columns. Nothing is fused.
+fn with_small_blocks(gpu: &Device) -> Device {
+    gpu.tuned(|tuning| {
+        tuning.qr = QrTuning { leaf_bytes: 0, shortest_leaf: 128, block: 64, blocked_entries: 0, stack_bytes: 9000 };
+        tuning.fused_qr.most_words = 0;
+    })
+}
+
+fn check_factors<T: Scalar>(what: &str, gpu: &Device, seed: u64, members: &[HostMatrix], full: bool) {
+    let input = Guarded::<T>::new(gpu, seed, members);
+    let qr = input.view::<3>().qr().unwrap();
+    let [q, r] = if full { [qr.full_q(), qr.full_r()] } else { [qr.q(), qr.r()] }
+        .map(|part| HostMatrix::read_all(&part.unwrap()));
+    for ((a, q), r) in members.iter().zip(q).zip(r) {
+        let what = format!("{what}, {} x {}", a.rows, a.cols);
+        assert_eq!(q.cols, if full { a.rows } else { a.rows.min(a.cols) });
+        assert_orthonormal::<T>(&what, &q);
+        let scale = crate::testing::ratios::scale_of(a);
+        assert_close::<T>(&what, &q.times(&r.map(|entry| entry / scale)), &a.map(|entry| entry / scale));
+        let upper = HostMatrix::from_fn(r.rows, r.cols, |i, j| {
+            if i < j { r[(i, j)] } else { (r[(i, j)].re * f64::from(i == j)).into() }
+        });
+        assert_eq!(r, upper, "{what}");
+    }
+    assert_eq!(input.finish(), members);
+}
+
+fn every_shape_is_factored<T: Scalar>(gpu: &Device) {
+    let gpu = &with_small_blocks(gpu);
+    let shapes = [
+        (1, 0, 3),
+        (1, 3, 0),
+        (2, 1, 1),
+        (1, 33, 70),
+        (1, 140, 135),
+        (3, 131, 37),
+        (1, 1283, 33),
+        (2, 2200, 3),
+        (1, 3, 300),
+    ];
+    for (seed, (count, rows, cols)) in (0..).zip(shapes) {
+        let members = random_members::<T>(&mut StdRng::seed_from_u64(seed), count, rows, cols);
+        check_factors::<T>("normal", gpu, seed, &members, rows < 135);
+    }
+}
+
+fn hard_matrices_are_factored<T: Scalar>(gpu: &Device) {
+    let (names, members): (Vec<_>, Vec<_>) = inputs::hard::<T>(1, 160, 40).into_iter().unzip();
+    check_factors::<T>(&names.join(", "), &with_small_blocks(gpu), 1, &members, false);
+}
+
+/// LAPACK's unblocked algorithm.
+fn packed_reference(a: &HostMatrix) -> (HostMatrix, HostMatrix) {
+    let (mut packed, mut taus) = (a.clone(), vec![]);
+    for k in 0..a.rows.min(a.cols) {
+        let (column, tau) = reflector(&packed.block(k..a.rows, k..k + 1));
+        let v = HostMatrix::from_fn(column.rows, 1, |i, _| if i == 0 { 1.0.into() } else { column.entries[i] });
+        let weights = v.adjoint().times(&packed.block(k..a.rows, 0..a.cols));
+        for i in k..a.rows {
+            packed[(i, k)] = column.entries[i - k];
+            (k + 1..a.cols).for_each(|j| packed[(i, j)] -= tau.conj() * v.entries[i - k] * weights.entries[j]);
+        }
+        taus.push(tau);
+    }
+    (packed, HostMatrix::from_fn(taus.len(), 1, |k, _| taus[k]))
+}
+
+fn the_packed_form_is_lapacks<T: Scalar>(gpu: &Device) {
+    let gpu = &with_small_blocks(gpu);
+    for (seed, (count, rows, cols)) in (0..).zip([(1, 150, 36), (2, 45, 40)]) {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let (members, c) = (random_members::<T>(rng, count, rows, cols), random_members::<T>(rng, count, 5, rows));
+        let (mut a, mut tau) =
+            (Guarded::<T>::new(gpu, rng.random(), &members), Matrix::zeros(gpu, cols, count).unwrap());
+        geqrf(&mut a.view_mut::<3>(), &mut tau).unwrap();
+        let mut q = Guarded::<T>::new(gpu, rng.random(), &random_members::<T>(rng, count, rows, cols + 2));
+        let mut product = Guarded::<T>::new(gpu, rng.random(), &c);
+        orgqr(&a.view::<3>(), &tau, &mut q.view_mut()).unwrap();
+        ormqr(Side::Right, Op::Adjoint, &a.view::<3>(), &tau, &mut product.view_mut::<3>()).unwrap();
+        let (a, tau, q, product) = (a.finish(), HostMatrix::read(&tau), q.finish(), product.finish());
+        for (index, member) in members.iter().enumerate() {
+            let (want, want_tau) = packed_reference(member);
+            assert_close::<T>("packed", &a[index], &want);
+            assert_close::<T>("tau", &tau.block(0..cols, index..index + 1), &want_tau);
+            let full = product_of(&want, &want_tau.entries);
+            assert_close::<T>("orgqr", &q[index], &full.block(0..rows, 0..cols + 2));
+            assert_close::<T>("ormqr", &product[index], &c[index].times(&full.adjoint()));
+        }
+    }
+}
+
+fn solutions_are_least_squares_of_least_norm<T: Scalar>(gpu: &Device) {
+    let far = if T::ELEMENT.is_double() { 1e150 } else { 1e17 };
+    for (seed, (rows, cols, size)) in (0..).zip([(150, 36, far), (36, 150, 1.0 / far), (0, 2, 1.0), (2, 0, 1.0)]) {
+        // The shortest solution lies in the row space.
+        let a = inputs::normal::<T>(seed, rows, cols);
+        let x = a.adjoint().times(&inputs::normal::<T>(seed + 9, rows, 2));
+        let qr = a.map(|entry| entry / size).to_matrix::<T>(&with_small_blocks(gpu)).qr().unwrap();
+        let b = HostMatrix::to_batch::<T>(&vec![a.times(&x).map(|entry| entry * size); 2], gpu);
+        for got in HostMatrix::read_all(&qr.solve(&b).unwrap()) {
+            assert_close::<T>(&format!("{rows} x {cols}"), &got.map(|entry| entry / (size * size)), &x);
+        }
+    }
+}
+
+fn streaming_equals_one_factorization<T: Scalar>(gpu: &Device) {
+    let (gpu, rows, cols) = (&with_small_blocks(gpu), 500, 6);
+    let (a, b) =
+        (inputs::normal::<T>(1, rows, cols).to_matrix::<T>(gpu), inputs::normal::<T>(2, rows, 2).to_matrix(gpu));
+    let mut halves = [(); 2].map(|()| Accumulator::new(gpu, cols, 2).unwrap());
+    for (half, part) in [(0, 0..2), (0, 2..2), (1, 2..470), (0, 470..500)] {
+        halves[half].push_with(&a.block(part.clone(), ..).unwrap(), &b.block(part, ..).unwrap()).unwrap();
+    }
+    let [mut all, other] = halves;
+    all.merge(&other).unwrap();
+    assert_eq!(all.rows(), 500);
+    let gram = |a: HostMatrix| a.adjoint().times(&a);
+    assert_close::<T>("R", &gram(HostMatrix::read(&all.r().unwrap())), &gram(HostMatrix::read(&a)));
+    let want = HostMatrix::read(&a.qr().unwrap().solve(&b).unwrap());
+    assert_close::<T>("X", &HostMatrix::read(&all.solve().unwrap()), &want);
+}
+
+for_each_scalar!(
+    every_shape_is_factored,
+    hard_matrices_are_factored,
+    the_packed_form_is_lapacks,
+    solutions_are_least_squares_of_least_norm,
+    streaming_equals_one_factorization,
+);
+
+#[test]
+fn random_shapes_scales_and_ranks_are_factored() {
+    for (gpu, seed) in devices().iter().flat_map(|gpu| (0..8).map(move |seed| (gpu, seed))) {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let (rows, cols, scale) =
+            (rng.random_range(33..600), rng.random_range(17..80), 10f64.powi(rng.random_range(-25..30)));
+        let a = inputs::with_values::<f32>(seed, rows, cols, &vec![scale; rng.random_range(1..cols)]);
+        check_factors::<f32>(&format!("seed {seed}"), gpu, seed, &[a], false);
+    }
+}
+
+#[test]
+fn a_tiny_column_keeps_its_digits() {
+    for gpu in devices() {
+        let normal = inputs::normal::<f32>(3, 300, 40);
+        let graded =
+            HostMatrix::from_fn(300, 40, |i, j| normal[(i, j)] * if j % 2 == 0 { 1.0 } else { 2f64.powi(-90) });
+        let r =
+            |a: &HostMatrix| HostMatrix::read(&a.to_matrix::<f32>(&with_small_blocks(gpu)).qr().unwrap().r().unwrap());
+        let last_column = |r: HostMatrix| r.block(0..40, 39..40);
+        assert_close::<f32>("R", &last_column(r(&graded)).map(|entry| entry * 2f64.powi(90)), &last_column(r(&normal)));
+    }
+}
+
+#[test]
+fn failures_stay_with_their_member() {
+    for gpu in devices().iter().map(with_small_blocks) {
+        let mut members = random_members::<f32>(&mut StdRng::seed_from_u64(0), 3, 300, 40);
+        members[1][(299, 39)] = f64::INFINITY.into();
+        (0..300).for_each(|i| members[2][(i, 35)] = 0.0.into());
+        let qr = HostMatrix::to_batch::<f32>(&members, &gpu).qr().unwrap();
+        assert_eq!(qr.statuses().read().unwrap(), [Status::Ok, Status::NotFinite, Status::Ok]);
+        assert_eq!(qr.r().unwrap().read_row_major(), Err(Error::NotFinite { member: Some(1) }));
+        let mut c = Batch::identity(&gpu, 3, 300, 1).unwrap();
+        let x = qr.solve(&c).unwrap();
+        assert_eq!(x.member(2).unwrap().read_row_major(), Err(Error::Singular { member: None }));
+        qr.apply_q(Side::Left, Op::Adjoint, &mut c).unwrap();
+        let is_nan = |array: &Batch<f32>| {
+            HostMatrix::read_all(&array.partial()).iter().map(HostMatrix::is_all_nan).collect::<Vec<_>>()
+        };
+        [qr.q().unwrap(), qr.r().unwrap(), c].iter().for_each(|array| assert_eq!(is_nan(array), [false, true, false]));
+        assert_eq!(is_nan(&x), [false, true, true]);
+    }
+}
+
+#[test]
+fn accumulators_merge_across_devices_in_flat_memory() {
+    let (gpu, other) = (Device::new().unwrap(), &devices()[0]);
+    let column = |gpu, value: f32| Matrix::from_row_major(gpu, 4, 1, &[value; 4]).unwrap();
+    let [mut here, mut there] = [&gpu, other].map(|gpu| Accumulator::new(gpu, 1, 0).unwrap());
+    let peaks = [(); 9].map(|()| here.push(&column(&gpu, 0.5)).map(|()| gpu.memory().peak_bytes()).unwrap());
+    assert_eq!(peaks[1], peaks[8]);
+    there.push(&column(other, 2.0)).unwrap();
+    here.merge(&there).unwrap();
+    assert!((here.r().unwrap().read_row_major().unwrap()[0].abs() - 5.0).abs() < 1e-5);
+    here.push(&column(&gpu, f32::NAN)).and_then(|()| here.push(&column(&gpu, 1.0))).unwrap();
+    assert_eq!(here.r().unwrap().read_row_major(), Err(Error::NotFinite { member: None }));
+}
+
+#[test]
+fn wrong_shapes_are_refused() {
+    let gpu = &devices()[0];
+    let (mut a, mut short) = (Matrix::<f32>::zeros(gpu, 4, 3).unwrap(), Vector::zeros(gpu, 2).unwrap());
+    let mut streamed = Accumulator::new(gpu, 3, 1).unwrap();
+    let refusals = [
+        (geqrf(&mut a, &mut short).unwrap_err(), "tau is 2 x 1, but must be 3 x 1"),
+        (orgqr(&a, &short, &mut Matrix::zeros(gpu, 4, 5).unwrap()).unwrap_err(), "Q is 4 x 5"),
+        (ormqr(Side::Left, Op::None, &a, &short, &mut Vector::zeros(gpu, 3).unwrap()).unwrap_err(), "needs 4 rows"),
+        (streamed.push(&a).unwrap_err(), "right-hand sides is 4 x 0, but must be 4 x 1"),
+        (streamed.solve().unwrap_err(), "0 rows do not determine 3 unknowns"),
+    ];
+    for (error, words) in refusals {
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
