@@ -28,8 +28,10 @@ pub(crate) struct Qr {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Method {
-    /// Plane rotations, with the signs of LAPACK's lartg
+    /// Reflections: the faster one, and R's diagonal is real
     #[default]
+    Householder,
+    /// Plane rotations, with the signs of LAPACK's lartg
     Givens,
 }
 
@@ -40,6 +42,10 @@ impl Qr {
 
     fn factor<T: Number>(&self, a: &Batch<T>) -> givens::Result<(Batch<T>, Batch<T>)> {
         match self.method {
+            Method::Householder => {
+                let qr = a.qr()?;
+                Ok(if self.full { (qr.full_q()?, qr.full_r()?) } else { (qr.q()?, qr.r()?) })
+            }
             Method::Givens => {
                 let qr = a.givens_qr()?;
                 Ok(if self.full { (qr.full_q()?, qr.full_r()?) } else { (qr.q()?, qr.r()?) })
