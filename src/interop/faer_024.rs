@@ -6,7 +6,7 @@
 //!
 //! let gpu = givens::Device::new()?;
 //! let a = upload(&gpu, faer::mat![[3.0f32, 0.0], [0.0, -4.0]].as_ref())?;
-//! let s: faer::Col<f32> = download_vector(a.svd()?.s())?;
+//! let s: faer::Col<f32> = download_vector(&a.svd()?.s())?;
 //! assert!((s[0] - 4.0).abs() < 1e-5);
 //! # Ok::<(), givens::Error>(())
 //! ```

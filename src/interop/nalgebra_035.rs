@@ -6,7 +6,7 @@
 //!
 //! let gpu = givens::Device::new()?;
 //! let many = upload_batch(&gpu, &vec![nalgebra::Matrix3::from_diagonal_element(2.0f32); 1000])?;
-//! let u = download(&*many.svd()?.u()?.member(7)?)?;
+//! let u = download(&many.svd()?.u().unwrap().member(7)?)?;
 //! assert!(u.is_orthogonal(1e-5));
 //! # Ok::<(), givens::Error>(())
 //! ```

@@ -6,7 +6,7 @@
 //!
 //! let gpu = givens::Device::new()?;
 //! let a = upload(&gpu, &ndarray::array![[3.0f32, 0.0], [0.0, -4.0]])?;
-//! let s: ndarray::Array1<f32> = download(a.svd()?.s())?;
+//! let s: ndarray::Array1<f32> = download(&a.svd()?.s())?;
 //! assert!((s[0] - 4.0).abs() < 1e-5);
 //! # Ok::<(), givens::Error>(())
 //! ```
