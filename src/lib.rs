@@ -13,7 +13,7 @@ pub mod qr;
 pub mod rotation;
 mod scalar;
 pub mod sparse;
-mod svd;
+pub mod svd;
 #[cfg(test)]
 mod testing;
 

@@ -11,6 +11,7 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
             Transfer::new(&source, &RawView::new(gpu, T::ELEMENT, source.shape(), order)?).run()?;
         }
     }
+    scaling.statuses.raise_to(&Statuses::ok(&a.raw)?)?;
     scaling.statuses.check()
 }
 

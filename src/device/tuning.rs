@@ -18,7 +18,7 @@ pub(crate) struct Tuning {
     // sparse
     pub(crate) fused_qr: crate::qr::fused::FusedTuning,
     pub(crate) jacobi: crate::svd::jacobi::JacobiTuning,
-    // svd
+    pub(crate) svd: crate::svd::Tuning,
 }
 
 impl Tuning {
@@ -38,7 +38,7 @@ impl Tuning {
             // sparse
             fused_qr: crate::qr::fused::FusedTuning::new(info),
             jacobi: crate::svd::jacobi::JacobiTuning::new(info),
-            // svd
+            svd: crate::svd::Tuning::new(info),
         }
     }
 }

@@ -1,16 +1,35 @@
 //! The singular value decomposition A = U·diag(s)·Vᴴ.
+//!
+//! For an m × n matrix and k = min(m, n), the thin form has U of m × k, k values and Vᴴ of k × n. The values are real,
+//! non-negative and descending. U and V have orthonormal columns, also where A is rank-deficient or zero.
+//!
+//! ```
+//! let gpu = givens::Device::new()?;
+//! let a = givens::Matrix::from_row_major(&gpu, 3, 2, &[0.0f32, 2.0, -3.0, 0.0, 0.0, 0.0])?;
+//! let svd = a.svd()?;
+//! let s = svd.s().read()?;
+//! assert!((s[0] - 3.0).abs() < 1e-6 && (s[1] - 2.0).abs() < 1e-6);
+//! assert_eq!(svd.rank()?, 2);
+//! # Ok::<(), givens::Error>(())
+//! ```
 
+mod bidiagonal;
+mod calls;
 pub(crate) mod jacobi;
+mod options;
+mod outputs;
+mod path;
+mod randomized;
+mod result;
+#[cfg(test)]
+pub(crate) mod tests;
+mod tuning;
 
-use crate::array::RawView;
-
-/// Where a decomposition of m × n matrices goes, with k = min(m, n). The views are batched and have any strides.
-#[derive(Clone)]
-pub(crate) struct Outputs {
-    /// m × k.
-    pub(crate) u: Option<RawView>,
-    /// k × 1, real.
-    pub(crate) s: RawView,
-    /// k × n; receives Vᴴ.
-    pub(crate) vt: Option<RawView>,
-}
+pub use calls::gesvd;
+pub use options::{Algorithm, SvdOptions, Vectors};
+pub(crate) use outputs::Outputs;
+pub(crate) use path::decompose;
+pub use randomized::RandomizedOptions;
+pub use result::Svd;
+pub(crate) use result::default_rcond;
+pub(crate) use tuning::Tuning;

@@ -28,8 +28,7 @@ fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
 
     crate::qr::fused::tests::exercise::<T>(gpu)?;
     crate::svd::jacobi::tests::exercise::<T>(gpu)?;
-
-    // svd
+    crate::svd::tests::exercise::<T>(gpu)?;
 
     Ok(())
 }

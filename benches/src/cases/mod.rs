@@ -3,6 +3,7 @@
 mod blas;
 mod rotation;
 mod sparse;
+mod svd;
 mod transfer;
 
 use clap::ValueEnum;
@@ -29,6 +30,9 @@ const ROUTINES: &[(&str, &str, [CaseFunction; 4])] = &[
     ("rotg", "N pairs", each!(rotation::rotg)),
     ("givens-qr", "MxN [xCOUNT] [row-major]", each!(rotation::givens_qr)),
     ("gemm", "N | MxNxK [xCOUNT] [row-major]", each!(blas::gemm)),
+    ("svd", "MxN [xCOUNT] [row-major]", each!(svd::thin)),
+    ("svdvals", "MxN [xCOUNT] [row-major]", each!(svd::values)),
+    ("svd-top64", "MxN [xCOUNT] [row-major]", each!(svd::top)),
     ("ell", "PATTERN", each!(sparse::product)),
     ("sorted-ell", "PATTERN", each!(sparse::product)),
     ("spmv", "PATTERN [xVECTORS] [row-major]", each!(sparse::product)),

@@ -75,7 +75,8 @@ struct Factors {
 
 impl Factors {
     fn download<T: Number>(svd: &Svd<T, 3>) -> Result<Self> {
-        let (u, vt) = (Host::download(svd.u().ok_or("U is missing")?)?, Host::download(svd.vt().ok_or("V is missing")?)?);
+        let (u, vt) =
+            (Host::download(svd.u().ok_or("U is missing")?)?, Host::download(svd.vt().ok_or("V is missing")?)?);
         let s: Vec<f64> = svd.s().read_row_major()?.into_iter().map(Into::into).collect();
         if !s.chunks(u.shape.cols).all(|s| s.is_sorted_by(|a, b| a >= b) && s[s.len() - 1] >= 0.0) {
             return Err("wrong result: s is not non-negative and descending".into());

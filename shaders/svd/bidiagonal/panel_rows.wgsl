@@ -1,0 +1,123 @@
+// The half of a panel's step that goes by rows: it finishes the right reflector of the step before, brings this step's
+// column up to date, and moves both finished reflectors to their places in the matrix.
+
+struct Params {
+    a: View,
+    left: View,
+    right: View,
+    // The products of each term of `right` with the last one, which is the row above.
+    incoming: View,
+    // The products of the column below the diagonal with each term of `left`; last, its sum of squares.
+    outgoing: View,
+    products: View,
+    bands: View,
+    taus: View,
+    rows: u32,
+    cols: u32,
+    step: u32,
+    // 0 only before the first step.
+    terms: u32,
+    incoming_parts: u32,
+}
+
+@group(0) @binding(0) var<storage, read_write> a: array<Scalar>;
+@group(0) @binding(1) var<storage, read_write> left: array<Scalar>;
+@group(0) @binding(2) var<storage, read> right: array<Scalar>;
+@group(0) @binding(3) var<storage, read> incoming: array<Scalar>;
+@group(0) @binding(4) var<storage, read_write> outgoing: array<Scalar>;
+@group(0) @binding(5) var<storage, read> products: array<Scalar>;
+@group(0) @binding(6) var<storage, read_write> bands: array<Real>;
+@group(0) @binding(7) var<storage, read_write> taus: array<Scalar>;
+
+// A workgroup takes TOP_ROWS rows, and SLICES threads share the sums of each.
+const SLICES = THREADS / TOP_ROWS;
+const OWN_TERMS = PANEL_TERMS / SLICES;
+const PRODUCT_LOADS = 16u;
+
+// The rows of `left`, by term; the last term makes way for the column.
+var<workgroup> tile: array<array<Scalar, TOP_ROWS + 1u>, PANEL_TERMS>;
+var<workgroup> column_slices: array<array<Scalar, TOP_ROWS>, SLICES>;
+var<workgroup> product_slices: array<array<Scalar, TOP_ROWS>, SLICES>;
+
+fn product_slice(row: u32, slice: u32) -> Scalar {
+    var sum = ZERO;
+    for (var first = 0u; first < params.incoming_parts; first += PRODUCT_LOADS * SLICES) {
+        var loaded = array<Scalar, PRODUCT_LOADS>();
+        @unroll for (var load = 0u; load < PRODUCT_LOADS; load++) {
+            let part = first + load * SLICES + slice;
+            if part < params.incoming_parts { loaded[load] = products[at(params.products, member, row, part)]; }
+        }
+        @unroll for (var load = 0u; load < PRODUCT_LOADS; load++) { sum = add(sum, loaded[load]); }
+    }
+    return sum;
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    member = group.z;
+    let step = params.step;
+    let place = thread % TOP_ROWS;
+    let slice = thread / TOP_ROWS;
+    let given_row = (step / TOP_ROWS + group.x) * TOP_ROWS + place;
+    // Threads with no row of their own load a neighbour's, and drop what they find.
+    let row = clamp(given_row, step, params.rows - 1u);
+    let last = max(params.terms, 1u) - 1u;
+
+    var lefts: array<Scalar, OWN_TERMS>;
+    var rights: array<Scalar, OWN_TERMS>;
+    @unroll for (var own = 0u; own < OWN_TERMS; own++) {
+        let term = own * SLICES + slice;
+        if term < last {
+            lefts[own] = left[at(params.left, member, row, term)];
+            rights[own] = right[at(params.right, member, term, step)];
+        }
+    }
+    var column = ZERO;
+    var corner = ZERO;
+    var above = ZERO;
+    if slice == 0u && row == given_row {
+        column = a[entry(row, step)];
+        if last > 0u { corner = right[at(params.right, member, last, step)]; }
+        if last > 0u && row < params.cols { above = right[at(params.right, member, last, row)]; }
+    }
+    var product = product_slice(row, slice);
+    load_incoming_sums(thread);
+    workgroupBarrier();
+
+    @unroll for (var own = 0u; own < OWN_TERMS; own++) {
+        column = mul_sub(lefts[own], rights[own], column);
+        product = mul_sub(lefts[own], incoming_sum(own * SLICES + slice), product);
+        tile[own * SLICES + slice][place] = lefts[own];
+    }
+    column_slices[slice][place] = column;
+    product_slices[slice][place] = product;
+    workgroupBarrier();
+
+    if slice == 0u {
+        @unroll for (var other = 1u; other < SLICES; other++) {
+            column = add(column, column_slices[other][place]);
+            product = add(product, product_slices[other][place]);
+        }
+        let found = reflector(conj(corner), re(incoming_sum(last)));
+        let x = mul(found.tau, mul_add(found.tail_factor, product, column));
+        column = opaque_scalar(sub(column, x));
+        tile[last][place] = mul(x, conj(found.tail_factor));
+        if row == given_row && last > 0u {
+            left[at(params.left, member, row, last)] = tile[last][place];
+            a[entry(row, step)] = column;
+            a[kept_entry(row, step - 1u)] = tile[last - 1u][place];
+            if row < params.cols { a[entry(step - 1u, row)] = mul(conj(above), found.tail_factor); }
+            if row == step { keep(found, step - 1u, 1u); }
+        }
+        tile[PANEL_TERMS - 1u][place] = choose(ZERO, column, row == given_row && row > step);
+    }
+    workgroupBarrier();
+
+    if thread < PANEL_TERMS {
+        var sums = array<Scalar, 2>();
+        @unroll for (var i = 0u; i < TOP_ROWS; i++) {
+            sums[i % 2u] = conj_mul_add(tile[PANEL_TERMS - 1u][i], tile[thread][i], sums[i % 2u]);
+        }
+        outgoing[at(params.outgoing, member, thread, group.x)] = add(sums[0], sums[1]);
+    }
+}

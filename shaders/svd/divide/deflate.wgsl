@@ -1,0 +1,57 @@
+// Sets up the secular equation of each block, with no sorting and no rotations.
+//
+// Rounding the children's values to multiples of EPSILON is a backward error of half that, after which two poles are
+// either equal or safely apart. Equal ones form a cluster, which enters the equation once, with their joint weight.
+
+struct Params { table: View, bands: View, values: View, v: View, order: u32, depth: u32 }
+
+@group(0) @binding(1) var<storage, read> bands: array<Real>;
+@group(0) @binding(2) var<storage, read> values: array<Real>;
+// The children's right vectors.
+@group(0) @binding(3) var<storage, read> v: array<Real>;
+
+fn pole_of(index: u32) -> Real {
+    return opaque(floor(fma(values[at(params.values, member, index, 0u)], Real(1.0) / EPSILON, Real(0.5)))) * EPSILON;
+}
+
+fn z_of(index: u32, block: Block) -> Real {
+    let joint = joint_of(block);
+    if joint >= params.order { return Real(0.0); }
+    let side = u32(index >= block.middle);
+    let column = index - select(block.start, block.middle, side == 1u);
+    let z = bands[at(params.bands, member, joint, side)] * v[at(params.v, member, joint + side, column)];
+    // The joint always takes part, since its row has no diagonal entry to fall back on.
+    return select(z, select(Real(0.0), EPSILON, index == joint), abs(z) < EPSILON);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
+    let index = team_index(group, invocation);
+    if index >= params.order { return; }
+    let block = block_of(index);
+    let pole = pole_of(index);
+
+    var weight = Real(0.0);
+    var last = 0u;
+    for (var first = block.start; first < block.end; first += STRIDE * LANES) {
+        var poles: array<Real, STRIDE>;
+        @unroll for (var i = 0u; i < STRIDE; i++) { poles[i] = pole_of(min(nth(first, i), block.end - 1u)); }
+        @unroll for (var i = 0u; i < STRIDE; i++) {
+            let other = nth(first, i);
+            if other < block.end && poles[i] == pole {
+                let z = z_of(other, block);
+                weight = fma(z, z, weight);
+                last = select(last, other, z != 0.0);
+            }
+        }
+    }
+    weight = lanes_sum_real(weight, LANES);
+    let leader = select(lanes_max_bits(last, LANES), joint_of(block), pole == 0.0);
+
+    set_cell(index, POLE, pole);
+    set_cell(index, Z, z_of(index, block));
+    set_cell(index, CLUSTER_WEIGHT, weight);
+    set_cell(index, WEIGHT, select(Real(0.0), weight, index == leader));
+    set_cell(index, LEADER, Real(min(leader, params.order)));
+    set_cell(index, VALUE, values[at(params.values, member, index, 0u)]);
+}

@@ -1,0 +1,43 @@
+// Finds the z whose secular equation has exactly the computed roots (Gu and Eisenstat), which makes the vectors
+// orthogonal however close the roots are, and ranks the new values.
+
+struct Params { table: View, values: View, order: u32, depth: u32 }
+
+@group(0) @binding(1) var<storage, read_write> values: array<Real>;
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
+    let index = team_index(group, invocation);
+    if index >= params.order { return; }
+    let block = block_of(index);
+    let pole = cell(index, POLE);
+    let value = cell(index, VALUE);
+    let z = cell(index, Z);
+
+    // Each root is paired with its own pole, so that no partial product strays far from 1.
+    var product = Real(1.0);
+    var own_gap = Real(0.0);
+    var rank = Real(0.0);
+    for (var first = block.start; first < block.end; first += STRIDE * LANES) {
+        @unroll for (var i = 0u; i < STRIDE; i++) {
+            let other = min(nth(first, i), block.end - 1u);
+            let exists = nth(first, i) < block.end;
+            let other_value = cell(other, VALUE);
+            // Ties keep their order, which leaves the null vector of a block that lacks its last row at the end.
+            if exists && (other_value > value || (other_value == value && other < index)) { rank += 1.0; }
+
+            let is_root = exists && z != 0.0 && cell(other, WEIGHT) > 0.0;
+            let root_gap = squares_gap(cell(other, ORIGIN), pole) + cell(other, SHIFT);
+            let pole_gap = squares_gap(cell(other, POLE), pole);
+            own_gap = select(own_gap, root_gap, is_root && pole_gap == 0.0);
+            product *= select(Real(1.0), opaque(divide(root_gap, pole_gap)), is_root && pole_gap != 0.0);
+        }
+    }
+    @unroll for (var mask = LANES / 2u; mask > 0u; mask /= 2u) { product *= lane_xor_real(product, mask); }
+    let exact_weight = product * lanes_sum_real(own_gap, LANES);
+    rank = lanes_sum_real(rank, LANES);
+
+    set_cell(index, EXACT_Z, select(Real(0.0), z * root(divide(exact_weight, cell(index, CLUSTER_WEIGHT))), z != 0.0));
+    set_cell(index, RANK, rank);
+    if lane == 0u { values[at(params.values, member, block.start + u32(rank), 0u)] = value; }
+}

@@ -1,0 +1,51 @@
+//! The SVD through a bidiagonal matrix: A = Q·B·Pᴴ and B = U_B·diag(s)·V_Bᵀ give U = Q·U_B and V = P·V_B.
+
+mod bisect;
+mod divide;
+mod panels;
+mod pass;
+mod reduce;
+mod sweeps;
+
+use self::reduce::Reduction;
+use super::Outputs;
+use crate::Result;
+use crate::array::{RawView, Scaling, Statuses, Transfer};
+use crate::householder::apply_reflectors;
+
+/// Scaled bands have entries under 2, and so a norm under this.
+const NORM_BOUND: f64 = 4.0;
+
+/// The thin SVD of matrices that are neither empty nor wide.
+pub(super) fn decompose(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
+    let (rows, cols, scaling) = (a.rows, a.cols, Scaling::measure(a)?);
+    let statuses = &scaling.statuses;
+    let reduction = Reduction::of(a, &scaling)?;
+    let (bands, left, right) = (&reduction.bands, reduction.left(), reduction.right());
+    // The solvers' tolerances are absolute, and the norm of A may be far above its largest entry.
+    let band_scaling = Scaling::measure(bands)?;
+    Transfer::new(bands, bands).scaled_down(&band_scaling).run()?;
+
+    let values = if outputs.u.is_none() && outputs.vt.is_none() {
+        bisect::values(bands)?
+    } else {
+        let svd = divide::decompose(bands, outputs.u.is_some(), statuses)?;
+        if let Some((u, inner)) = outputs.u.as_ref().zip(svd.u) {
+            Transfer::new(&inner, &u.row_range(0..cols)).run()?;
+            u.row_range(cols..rows).fill(0.0)?;
+            drop(inner);
+            apply_reflectors(&left.0, &left.1, false, u)?;
+        }
+        if let Some(v) = outputs.vt.as_ref().map(RawView::transposed) {
+            Transfer::new(&svd.v, &v).run()?;
+            apply_reflectors(&right.0, &right.1, false, &v.row_range(1..cols))?;
+            if v.element.is_complex() {
+                Transfer::new(&v, &v).conjugated(true).run()?;
+            }
+        }
+        svd.values
+    };
+    Transfer::new(&values, &outputs.s).scaled_up(&band_scaling).run()?;
+    outputs.unscale(&scaling, statuses)?;
+    Ok(scaling.statuses)
+}

@@ -1,0 +1,69 @@
+//! How one pass over the trailing matrix is shared out. A workgroup holds whole columns.
+
+use super::reduce::Reduction;
+use crate::Result;
+use crate::array::RawView;
+use crate::kernel::Kernel;
+
+/// Columns, and the rows that threads take, start at multiples of this, so that loads fill whole cache lines.
+pub(super) const TOP_ROWS: usize = 32;
+
+pub(super) struct Pass {
+    threads: usize,
+    /// Of each column, a thread.
+    rows: usize,
+    /// A turn.
+    pub(super) cols: usize,
+    chunks: usize,
+    /// Of the rows that the threads cover.
+    pub(super) column_bytes: usize,
+}
+
+impl Pass {
+    pub(super) fn new(reduction: &Reduction, step: usize) -> Self {
+        let (device, bytes) = (reduction.work.device(), reduction.work.element.bytes());
+        let (tuning, capabilities) = (&device.tuning().svd, device.capabilities());
+        let height = reduction.rows() - step / TOP_ROWS * TOP_ROWS;
+        let most_threads = tuning.pass_threads.min(capabilities.max_threads);
+        let threads = height.div_ceil(tuning.pass_rows).next_power_of_two().clamp(2 * TOP_ROWS, most_threads);
+        // Few sizes, since each is a variant to compile, but none with many idle registers.
+        let rows = height.div_ceil(threads);
+        let rows = rows.next_multiple_of((rows.next_power_of_two() / 8).max(tuning.pass_rows.min(2)));
+
+        let warps = threads / capabilities.lanes;
+        let fit_registers = tuning.pass_chunk_bytes / (rows * bytes);
+        let fit_shared = (capabilities.workgroup_bytes - threads * bytes) / (2 * (warps + TOP_ROWS) * bytes);
+        // The second round of a sum over many warps takes 16 threads a column.
+        let fit_threads = if warps > 16 { threads / 16 } else { threads };
+        let cols = 1 << fit_registers.min(fit_shared).min(fit_threads).clamp(1, 8).ilog2();
+        Self { threads, rows, cols, chunks: (reduction.cols() - step - 1).div_ceil(cols), column_bytes: height * bytes }
+    }
+
+    /// The fewest workgroups that are done in as few turns as `most_groups` would be.
+    pub(super) fn groups(&self, most_groups: usize) -> usize {
+        self.chunks.div_ceil(self.turns(most_groups).max(1)).max(1)
+    }
+
+    pub(super) fn turns(&self, groups: usize) -> usize {
+        self.chunks.div_ceil(groups)
+    }
+
+    /// Launches a shader that is built on `columns.wgsl`. Each workgroup writes one column of `products`.
+    pub(super) fn launch(&self, kernel: Kernel<'_>, products: &RawView, groups: usize) -> Result<()> {
+        kernel
+            .constant("THREADS", self.threads)
+            .constant("ROWS", self.rows)
+            .constant("COLS", self.cols)
+            .view("products", products)
+            .uint("groups", groups)
+            .uint("turns", self.turns(groups))
+            .launch([groups, 1], products.count)
+    }
+}
+
+/// Room for the products of as many workgroups as may share a pass.
+pub(super) fn products_for(reduction: &Reduction) -> Result<RawView> {
+    let work = &reduction.work;
+    let most_groups = (work.device().tuning().svd.pass_groups / work.count).clamp(1, reduction.cols());
+    Ok(work.workspace(work.rows.next_multiple_of(TOP_ROWS), most_groups)?.row_range(0..work.rows))
+}

@@ -1,0 +1,68 @@
+//! The choice of an algorithm by shape, and the reduction of tall matrices to square ones.
+
+use super::{Algorithm, Outputs, bidiagonal, jacobi};
+use crate::Result;
+use crate::array::{RawView, Statuses, Transfer};
+use crate::qr::Factors;
+
+/// Decomposes any batch, and leaves it as it is.
+pub(crate) fn decompose(a: &RawView, outputs: &Outputs, algorithm: Algorithm) -> Result<Statuses> {
+    if a.is_empty() {
+        outputs.vectors().try_for_each(|basis| basis.fill_with_diagonal(0.0, 1.0))?;
+        return Statuses::ok(a);
+    }
+    if a.rows < a.cols {
+        return decompose(&a.transposed(), &outputs.transposed(), algorithm);
+    }
+    let tuning = &a.device().tuning().svd;
+    let suits_fusing = a.cols <= tuning.always_fused_cols || a.count >= tuning.fewest_fused_members;
+    let fuses = algorithm == Algorithm::Auto && suits_fusing && jacobi::fused_fits(a);
+    let wants_full_u = outputs.u.as_ref().is_some_and(|u| u.cols > a.cols);
+    let is_tall = a.rows >= tuning.fewest_tall_rows.max(a.cols + a.cols.div_ceil(2));
+    if algorithm == Algorithm::Jacobi {
+        by_jacobi(a, outputs)
+    } else if wants_full_u || (is_tall && !fuses) {
+        through_qr(a, outputs, algorithm)
+    } else if fuses {
+        jacobi::fused(a, outputs)
+    } else {
+        bidiagonal::decompose(a, outputs)
+    }
+}
+
+/// QR first would scale all columns alike and lose the smallest, so here it only completes a full U afterwards.
+fn by_jacobi(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
+    let thin_u = outputs.u.as_ref().map(|u| u.col_range(0..a.cols));
+    let statuses = jacobi::general(a, &Outputs { u: thin_u.clone(), ..outputs.clone() })?;
+    if let Some((u, thin_u)) = outputs.u.as_ref().filter(|u| u.cols > a.cols).zip(thin_u) {
+        let rest = u.col_range(a.cols..u.cols);
+        rest.row_range(0..a.cols).fill(0.0)?;
+        rest.row_range(a.cols..a.rows).fill_with_diagonal(0.0, 1.0)?;
+        Factors::new(&thin_u)?.apply(false, &rest)?;
+        rest.poison(&statuses)?;
+    }
+    Ok(statuses)
+}
+
+/// A = Q·[R; 0] and R = U_R·diag(s)·Vᴴ give the full U = Q·diag(U_R, I), whose first columns are the thin one.
+fn through_qr(a: &RawView, outputs: &Outputs, algorithm: Algorithm) -> Result<Statuses> {
+    let (factors, k) = (Factors::new(a)?, a.cols);
+    let triangle = a.workspace(k, k)?;
+    factors.scaled_r(&triangle)?;
+    let inner_u = outputs.u.as_ref().map(|_| a.workspace(k, k)).transpose()?;
+    let statuses = decompose(&triangle, &Outputs { u: inner_u.clone(), ..outputs.clone() }, algorithm)?;
+    statuses.raise_to(&factors.scaling().statuses)?;
+    drop(triangle);
+
+    if let Some((u, inner_u)) = outputs.u.as_ref().zip(inner_u) {
+        if u.cols == k {
+            factors.expand(&inner_u, u)?;
+        } else {
+            u.fill_with_diagonal(0.0, 1.0)?;
+            Transfer::new(&inner_u, &u.block(0..k, 0..k)).run()?;
+            factors.apply(false, u)?;
+        }
+    }
+    outputs.unscale(factors.scaling(), &statuses)?;
+    Ok(statuses)
+}

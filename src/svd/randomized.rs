@@ -1,0 +1,100 @@
+//! The largest singular triplets from a random sketch (Halko, Martinsson and Tropp).
+//!
+//! Q is an orthonormal basis of (A·Aᴴ)^q·A·Ω for a random Ω with a few more columns than the rank. Then A ≈ Q·(Qᴴ·A),
+//! and the SVD of the small Qᴴ·A gives the triplets.
+
+use super::{Algorithm, Outputs, Svd, Vectors, decompose};
+use crate::array::{RawView, Scaling, Transfer, launch_elementwise};
+use crate::blas::Product;
+use crate::kernel::{Kernel, Shader, shader};
+use crate::qr::Factors;
+use crate::{ArrayRef, Axes, Error, MatrixAxes, Result, Scalar, Statuses};
+
+static SKETCH: Shader = shader!("svd/sketch", "array/elementwise");
+
+/// The choices of [`randomized_svd`](ArrayRef::randomized_svd).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub struct RandomizedOptions {
+    rank: usize,
+    oversampling: usize,
+    power_iterations: usize,
+    seed: u64,
+}
+
+impl RandomizedOptions {
+    /// Asks for the `rank` largest triplets, with an oversampling of 16, 4 power iterations and the seed 0.
+    pub fn new(rank: usize) -> Self {
+        Self { rank, oversampling: 16, power_iterations: 4, seed: 0 }
+    }
+
+    /// The columns of the sketch beyond the rank.
+    pub fn oversampling(self, oversampling: usize) -> Self {
+        Self { oversampling, ..self }
+    }
+
+    /// Each costs two products with A, and helps where the values fall slowly.
+    pub fn power_iterations(self, power_iterations: usize) -> Self {
+        Self { power_iterations, ..self }
+    }
+
+    /// The same seed gives the same result.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+}
+
+impl<T: Scalar, const AXES: usize> ArrayRef<T, AXES>
+where
+    Axes<AXES>: MatrixAxes,
+{
+    /// **Approximates** the largest singular values and their vectors, much faster than a whole SVD of a large matrix.
+    ///
+    /// U and V are orthonormal, and no value is too large. With l = rank + oversampling and q power iterations, value i
+    /// falls short by a share of about (sₗ₊₁ / sᵢ)^(4q + 2): it is exact to rounding where A has rank l or less, and poor
+    /// where the values hardly fall. For exact triplets use [`Svd::truncated`].
+    pub fn randomized_svd(&self, options: RandomizedOptions) -> Result<Svd<T, AXES>> {
+        let (a, rank) = (&self.raw, options.rank);
+        if rank > a.rows.min(a.cols) {
+            return Err(Error::invalid("randomized_svd", format!("the rank {rank} is above the shorter side of {a}")));
+        }
+        let (outputs, statuses) = self.device().scope(|| approximate(a, options))?;
+        Ok(Svd::new(outputs, statuses, [a.rows, a.cols]).truncated(rank))
+    }
+}
+
+fn approximate(a: &RawView, options: RandomizedOptions) -> Result<(Outputs, Statuses)> {
+    let width = options.rank.saturating_add(options.oversampling).min(a.rows.min(a.cols));
+    let (scaling, scaled) = (Scaling::measure(a)?, RawView::new(a.device(), a.element, a.shape(), a.order())?);
+    Transfer::new(a, &scaled).scaled_down(&scaling).run()?;
+
+    let (left, right, identity) =
+        (a.packed_workspace(a.rows, width)?, a.packed_workspace(a.cols, width)?, a.workspace(width, width)?);
+    identity.fill_with_diagonal(0.0, 1.0)?;
+    let orthonormalize = |basis: &RawView| Factors::new(basis)?.expand(&identity, basis);
+    let kernel = Kernel::new(&SKETCH, a.device(), a.element)
+        .view("sketch", &right)
+        .uint("seed_low", options.seed as u32 as usize)
+        .uint("seed_high", (options.seed >> 32) as usize);
+    launch_elementwise(kernel, &right)?;
+    for iteration in 0..=options.power_iterations {
+        if iteration > 0 {
+            Product::new(&scaled, &left).adjoint_left().run(&right)?;
+            orthonormalize(&right)?;
+        }
+        Product::new(&scaled, &right).run(&left)?;
+        orthonormalize(&left)?;
+    }
+
+    let projected = right.transposed();
+    Product::new(&left, &scaled).adjoint_left().run(&projected)?;
+    let inner = Outputs::new(&projected, Vectors::Thin, Vectors::Thin)?;
+    let statuses = decompose(&projected, &inner, Algorithm::Auto)?;
+    statuses.raise_to(&scaling.statuses)?;
+    let outputs = Outputs { u: Some(a.workspace(a.rows, width)?), ..inner.clone() };
+    if let Some((u, inner_u)) = outputs.u.as_ref().zip(inner.u) {
+        Product::new(&left, &inner_u).run(u)?;
+    }
+    outputs.unscale(&scaling, &statuses)?;
+    Ok((outputs, statuses))
+}

@@ -1,0 +1,163 @@
+//! The result of an SVD.
+
+use super::Outputs;
+use crate::array::{RawView, launch_elementwise};
+use crate::blas::Product;
+use crate::kernel::{Kernel, Shader, shader};
+use crate::scalar::{Element, Sealed};
+use crate::{Array, Axes, Batch, Error, Matrix, MatrixAxes, Result, Scalar, Statuses, Vector, View};
+
+static WEIGH: Shader = shader!("svd/weigh", "array/elementwise");
+
+/// A = U·diag(s)·Vᴴ, on the device, for a matrix (`AXES` = 2) or for each member of a batch (3).
+///
+/// A matrix that held NaN or infinity, or on which the iteration did not converge, has NaN for all its factors, and
+/// reading them gives the error. The other members of its batch are sound: see [`statuses`](Self::statuses).
+#[derive(Debug)]
+pub struct Svd<T: Scalar, const AXES: usize = 2> {
+    u: Option<Array<T, AXES>>,
+    s: Batch<T::Real>,
+    vt: Option<Array<T, AXES>>,
+    statuses: Statuses,
+    /// Of the input.
+    shape: [usize; 2],
+}
+
+/// The share of the largest singular value that rounding errors alone can reach.
+pub(crate) fn default_rcond(element: Element, rows: usize, cols: usize) -> f64 {
+    element.epsilon() * (rows.min(cols) as f64 + (rows.max(cols) as f64).sqrt())
+}
+
+impl<T: Scalar, const AXES: usize> Svd<T, AXES>
+where
+    Axes<AXES>: MatrixAxes,
+{
+    pub(super) fn new(Outputs { u, s, vt }: Outputs, statuses: Statuses, shape: [usize; 2]) -> Self {
+        let owned = |raw| Array::from_raw(raw, Some(statuses.clone()));
+        Self { u: u.map(owned), s: Batch::from_raw(s, Some(statuses.clone())), vt: vt.map(owned), statuses, shape }
+    }
+
+    /// The left singular vectors, as columns, unless they were left out.
+    pub fn u(&self) -> Option<&Array<T, AXES>> {
+        self.u.as_ref()
+    }
+
+    /// Vᴴ, whose rows are the conjugated right singular vectors, unless they were left out.
+    pub fn vt(&self) -> Option<&Array<T, AXES>> {
+        self.vt.as_ref()
+    }
+
+    /// How the work on each matrix ended.
+    pub fn statuses(&self) -> &Statuses {
+        &self.statuses
+    }
+
+    /// Keeps the `rank` largest values and their vectors, or all values if there are fewer. The factors then give the
+    /// nearest matrix of that rank. Nothing is copied or freed.
+    #[must_use]
+    pub fn truncated(self, rank: usize) -> Self {
+        let kept = 0..rank.min(self.s.rows());
+        let u = self.u.map(|u| u.raw.col_range(kept.clone()));
+        let vt = self.vt.map(|vt| vt.raw.row_range(kept.clone()));
+        Self::new(Outputs { u, s: self.s.raw.row_range(kept), vt }, self.statuses, self.shape)
+    }
+
+    /// The product U·diag(s)·Vᴴ. Needs both U and V.
+    pub fn reconstruct(&self) -> Result<Array<T, AXES>> {
+        let missing = || Error::invalid("reconstruct", "the SVD was computed without U or without V");
+        let (u, vt) = self.u.as_ref().zip(self.vt.as_ref()).ok_or_else(missing)?;
+        let product = u.device().scope(|| multiply_out(&u.raw, &self.s.raw, &vt.raw))?;
+        Ok(Array::from_raw(product, Some(self.statuses.clone())))
+    }
+
+    fn summarize<R>(&self, summary: impl Fn(&[f64]) -> R) -> Result<Vec<R>> {
+        let values: Vec<f64> = self.s.read_column_major()?.into_iter().map(|value| value.widen().re).collect();
+        let k = self.s.rows();
+        Ok((0..self.s.count()).map(|member| summary(&values[member * k..][..k])).collect())
+    }
+
+    fn count_above(&self, rcond: Option<f64>) -> Result<Vec<usize>> {
+        let rcond = rcond.unwrap_or(default_rcond(T::ELEMENT, self.shape[0], self.shape[1]));
+        if rcond.is_nan() || rcond < 0.0 {
+            return Err(Error::invalid("rank", format!("rcond is {rcond}, but must be 0 or more")));
+        }
+        self.summarize(|values| values.iter().filter(|&&value| value > rcond * values[0]).count())
+    }
+
+    fn spreads(&self) -> Result<Vec<f64>> {
+        self.summarize(|values| match (values.first(), values.last()) {
+            (Some(largest), Some(&smallest)) if smallest > 0.0 => largest / smallest,
+            (Some(_), _) => f64::INFINITY,
+            (None, _) => 1.0,
+        })
+    }
+}
+
+/// U if it was computed, s, and Vᴴ if it was computed.
+type Parts<Vectors, Values> = (Option<Vectors>, Values, Option<Vectors>);
+
+impl<T: Scalar> Svd<T, 2> {
+    /// The singular values, from the largest down.
+    pub fn s(&self) -> View<'_, T::Real, 1> {
+        View::from_raw(self.s.raw.clone(), Some(self.statuses.clone()))
+    }
+
+    /// U, s and Vᴴ, to keep or to change.
+    pub fn into_parts(self) -> Parts<Matrix<T>, Vector<T::Real>> {
+        (self.u, Vector::from_raw(self.s.raw.clone(), Some(self.statuses)), self.vt)
+    }
+
+    /// The number of values above ε·(min(m, n) + √max(m, n)) times the largest. Waits for the device.
+    pub fn rank(&self) -> Result<usize> {
+        Ok(self.count_above(None)?[0])
+    }
+
+    /// The number of values above `rcond` times the largest. Waits for the device.
+    pub fn rank_with(&self, rcond: f64) -> Result<usize> {
+        Ok(self.count_above(Some(rcond))?[0])
+    }
+
+    /// The largest value over the smallest: infinity if that is 0, and 1 for an empty matrix. Waits for the device.
+    pub fn condition_number(&self) -> Result<f64> {
+        Ok(self.spreads()?[0])
+    }
+}
+
+impl<T: Scalar> Svd<T, 3> {
+    /// The singular values of each member as one column, from the largest down.
+    pub fn s(&self) -> View<'_, T::Real, 3> {
+        self.s.view()
+    }
+
+    /// U, s and Vᴴ, to keep or to change.
+    pub fn into_parts(self) -> Parts<Batch<T>, Batch<T::Real>> {
+        (self.u, self.s, self.vt)
+    }
+
+    /// The [`rank`](Svd::rank) of each member.
+    pub fn ranks(&self) -> Result<Vec<usize>> {
+        self.count_above(None)
+    }
+
+    /// The [`rank_with`](Svd::rank_with) of each member.
+    pub fn ranks_with(&self, rcond: f64) -> Result<Vec<usize>> {
+        self.count_above(Some(rcond))
+    }
+
+    /// The [`condition_number`](Svd::condition_number) of each member.
+    pub fn condition_numbers(&self) -> Result<Vec<f64>> {
+        self.spreads()
+    }
+}
+
+fn multiply_out(u: &RawView, s: &RawView, vt: &RawView) -> Result<RawView> {
+    let (vectors, weighted) = (u.col_range(0..s.rows), u.workspace(u.rows, s.rows)?);
+    let kernel = Kernel::new(&WEIGH, u.device(), u.element)
+        .view("vectors", &vectors)
+        .view("values", s)
+        .view("weighted", &weighted);
+    launch_elementwise(kernel, &weighted)?;
+    let product = u.workspace(u.rows, vt.cols)?;
+    Product::new(&weighted, &vt.row_range(0..s.rows)).run(&product)?;
+    Ok(product)
+}
