@@ -62,16 +62,14 @@ pub(super) const TILES: [Tile; 7] = [
     Tile::new([8, 128], [4, 4], 16),
 ];
 
-pub(super) const TENSOR_TILES: [Tile; 9] = [
-    Tile::tensor([128, 128], [8, 8], 16),
-    Tile::tensor([128, 64], [8, 8], 8),
-    Tile::tensor([64, 64], [4, 8], 16),
+pub(super) const TENSOR_TILES: [Tile; 6] = [
+    Tile::tensor([128, 64], [8, 8], 16),
     Tile::tensor([32, 32], [2, 4], 16),
     Tile::tensor([128, 32], [4, 8], 16),
     Tile::tensor([32, 128], [4, 8], 16),
-    Tile::tensor([128, 64], [8, 8], 16),
-    Tile::tensor([128, 64], [4, 8], 8),
-    Tile::tensor([128, 128], [4, 8], 8),
+    // Products with a few vectors only wait for memory.
+    Tile::new([128, 8], [4, 4], 16),
+    Tile::new([8, 128], [4, 4], 16),
 ];
 
 /// The part of the result that a workgroup makes, the part that one of its threads makes, and the depth of a step.
