@@ -2,7 +2,7 @@
 //!
 //! A backend is one queue: writes, launches and reads take effect in the order of the calls.
 
-#[cfg(feature = "cuda")]
+#[cfg(feature = "cuda-unpinned")]
 pub(crate) mod cuda;
 mod info;
 pub(crate) mod wgpu;
