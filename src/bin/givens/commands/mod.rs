@@ -6,11 +6,14 @@ mod larfg;
 mod qr;
 mod rotg;
 mod spmv;
+mod svd;
 
 use crate::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Singular value decomposition A = U·diag(s)·Vᴴ; writes s.npy, u.npy and vt.npy
+    Svd(svd::Svd),
     /// QR factorization A = Q·R; writes q.npy and r.npy
     Qr(qr::Qr),
     /// Sparse product Y = A·X; writes y.npy
@@ -28,6 +31,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<()> {
         match self {
+            Self::Svd(command) => command.run(),
             Self::Qr(command) => command.run(),
             Self::Spmv(command) => command.run(),
             Self::Rotg(command) => command.run(),

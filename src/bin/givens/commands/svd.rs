@@ -1,0 +1,89 @@
+//! `givens svd`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use givens::Batch;
+use givens::svd::{Algorithm, RandomizedOptions, SvdOptions, Vectors};
+
+use crate::Result;
+use crate::input::Input;
+use crate::job::{Job, JobOptions, Routine};
+use crate::number::Number;
+use crate::residual::{Factor, residual};
+
+#[derive(clap::Args)]
+pub(crate) struct Svd {
+    /// An m x n matrix, or a batch of them
+    a: PathBuf,
+
+    /// Give the square U and Vᴴ, where the default gives m x k and k x n with k = min(m, n)
+    #[arg(long, conflicts_with_all = ["values_only", "rank"])]
+    full: bool,
+
+    /// Give only the singular values
+    #[arg(long)]
+    values_only: bool,
+
+    /// Give only the K largest triplets, by a randomized method: faster, and approximate
+    #[arg(long, value_name = "K")]
+    rank: Option<NonZeroUsize>,
+
+    /// The seed of that method
+    #[arg(long, requires = "rank", default_value_t = 0)]
+    seed: u64,
+
+    /// Use one-sided Jacobi at any size: slower, but it keeps the digits of small values that scaled columns cause
+    #[arg(long, conflicts_with = "rank")]
+    jacobi: bool,
+
+    #[command(flatten)]
+    options: JobOptions,
+}
+
+impl Svd {
+    pub(super) fn run(self) -> Result<()> {
+        self.options.run(&self, [&self.a])
+    }
+}
+
+impl Routine<1> for Svd {
+    const RESULTS: &[&str] = &["s", "u", "vt"];
+
+    fn compute<T: Number>(&self, job: &mut Job, [a]: [Input; 1]) -> Result<()> {
+        let a = job.matrices::<T>(a)?;
+        let on_device: Batch<T> = job.upload(&a)?;
+        let vectors = match (self.values_only, self.full) {
+            (true, _) => Vectors::None,
+            (_, true) => Vectors::Full,
+            _ => Vectors::Thin,
+        };
+        let algorithm = if self.jacobi { Algorithm::Jacobi } else { Algorithm::Auto };
+        let svd = job.timed("compute", |_| {
+            Ok(match self.rank {
+                Some(rank) => on_device.randomized_svd(RandomizedOptions::new(rank.get()).seed(self.seed)),
+                None => on_device.svd_with(SvdOptions::new().algorithm(algorithm).u(vectors).v(vectors)),
+            }?)
+        })?;
+
+        let batch = &a.shape()[..a.shape().len() - 2];
+        let k = svd.s().rows();
+        let s = job.download(&svd.s(), &[batch, &[k]].concat())?;
+        if let Some(summary) = &mut job.summary {
+            let key = if batch.is_empty() { "singular_values" } else { "first_member_singular_values" };
+            summary.add_values(key, s.values().get(..k).unwrap_or_default());
+        }
+        if let (Some(u), Some(vt), false) = (svd.u(), svd.vt(), self.values_only) {
+            let width = u.cols();
+            let (u, vt) = (job.download_like(u, &a)?, job.download_like(vt, &a)?);
+            if let Some(summary) = &mut job.summary {
+                let factors = [Factor::dense(&u), Factor::diagonal(&s, width), Factor::dense(&vt)];
+                summary.add_residual("‖A − U·S·Vᴴ‖ / ‖A‖", residual(&Factor::dense(&a), &factors));
+            }
+            job.keep("u", u);
+            job.keep("vt", vt);
+        }
+        job.keep("s", s);
+        Ok(())
+    }
+}
