@@ -2,32 +2,50 @@
 
 struct Rotation { c: Real, s: Scalar, r: Scalar }
 
-// x / |x| for x other than 0. It has a scale of its own, since x may be far smaller than its partner.
+// Whether x is between 2^-48 and 2^48, where its square is far from both ends of the range.
+fn is_moderate(x: Scalar) -> bool {
+    return magnitude_bits(x) - ((EXPONENT_BIAS - 48u) << EXPONENT_SHIFT) < (96u << EXPONENT_SHIFT);
+}
+
+struct Length { value: Real, inverse: Real }
+
+// A GPU's roots err to one side, which would add up along a column of rotations. One Newton step removes that.
+fn length_from_square(square: Real) -> Length {
+    let inverse = opaque(inverse_root(square));
+    let value = square * inverse;
+    let half = Real(0.5) * inverse;
+    return Length(fma(fma(-value, value, square), half, value), fma(fma(-value, inverse, Real(1.0)), half, inverse));
+}
+
+// x / |x| for a moderate x.
 fn phase(x: Scalar) -> Scalar {
     @if (IS_COMPLEX) {
-        let scaled = shifted(x, -exponent_of(magnitude_bits(x)));
-        return scale(scaled, divide(Real(1.0), root(abs_squared(scaled))));
+        return scale(x, length_from_square(abs_squared(x)).inverse);
     } @else {
         return select(ONE, -ONE, has_sign_bit(x));
     }
 }
 
-// The rotation whose r has the phase `direction`, which makes conj(direction) * f real. f and g are not both 0.
+// The rotation whose r has the phase `direction`, which makes conj(direction) * f real. The larger of f and g is moderate.
 fn rotation_towards(direction: Scalar, f: Scalar, g: Scalar) -> Rotation {
+    let length = length_from_square(abs_squared_add(f, abs_squared(g)));
+    let c = re(mul(conj(direction), f)) * length.inverse;
+    return Rotation(c, scale(mul(direction, conj(g)), length.inverse), scale(direction, length.value));
+}
+
+// The same at any scale, with the phase of `leader`. That has a scale of its own, since it may be far the smaller.
+fn scaled_rotation(leader: Scalar, f: Scalar, g: Scalar) -> Rotation {
     let exponent = exponent_of(max(magnitude_bits(f), magnitude_bits(g)));
-    let upper = shifted(f, -exponent);
-    let lower = shifted(g, -exponent);
-    let length = root(abs_squared_add(upper, abs_squared(lower)));
-    let inverse = divide(Real(1.0), length);
-    let c = re(mul(conj(direction), upper)) * inverse;
-    return Rotation(c, scale(mul(direction, conj(lower)), inverse), shifted(scale(direction, length), exponent));
+    let direction = phase(shifted(leader, -exponent_of(magnitude_bits(leader))));
+    let rotation = rotation_towards(direction, shifted(f, -exponent), shifted(g, -exponent));
+    return Rotation(rotation.c, rotation.s, shifted(rotation.r, exponent));
 }
 
 // LAPACK's: c is not negative, and r has the phase of f, or is |g| if f is 0.
 fn lartg(f: Scalar, g: Scalar) -> Rotation {
+    if is_moderate(f) & is_moderate(g) { return rotation_towards(phase(f), f, g); }
     if is_zero(g) { return Rotation(Real(1.0), ZERO, f); }
-    if is_zero(f) { return rotation_towards(ONE, ZERO, g); }
-    return rotation_towards(phase(f), f, g);
+    return scaled_rotation(choose(f, ONE, is_zero(f)), choose(f, ZERO, is_zero(f)), g);
 }
 
 // Classic BLAS's: a real r has the sign of the larger entry, and a complex one the phase of a.
@@ -36,9 +54,11 @@ fn rotg(a: Scalar, b: Scalar) -> Rotation {
         if is_zero(a) { return Rotation(Real(0.0), ONE, b); }
         return lartg(a, b);
     } @else {
+        let leader = select(b, a, abs(a) > abs(b));
+        if is_moderate(a) & is_moderate(b) { return rotation_towards(phase(leader), a, b); }
         if is_zero(b) { return Rotation(ONE, ZERO, a); }
         if is_zero(a) { return Rotation(ZERO, ONE, b); }
-        return rotation_towards(phase(select(b, a, abs(a) > abs(b))), a, b);
+        return scaled_rotation(leader, a, b);
     }
 }
 

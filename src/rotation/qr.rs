@@ -2,7 +2,7 @@
 //!
 //! The rotation of rows i − 1 and i for column j waits only for the one below it and for one of column j − 1, so the
 //! sweeps of neighbouring columns can follow each other up the matrix, two rows apart (Sameh and Kuck). One workgroup
-//! runs that wavefront for a panel of columns, and then a thread for each remaining column repeats its rotations. They
+//! runs that wavefront for a panel of columns, and then others repeat its rotations on the remaining columns. They
 //! are kept, so Q is formed on request, by undoing them on the identity.
 
 use std::fmt;
@@ -10,28 +10,24 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use crate::array::{RawView, Scaling, Transfer};
-use crate::device::knob;
 use crate::kernel::{Kernel, Shader, shader};
 use crate::{Array, ArrayRef, Axes, MatrixAxes, Order, Result, Scalar, Statuses};
 
-static PANEL: Shader = shader!("rotation/panel", "rotation/generate", "rotation/rotate");
-static SWEEP: Shader = shader!("rotation/sweep", "rotation/rotate");
+static PANEL: Shader = shader!("rotation/panel", "rotation/pipeline", "rotation/generate", "rotation/rotate");
+static SWEEP: Shader = shader!("rotation/sweep", "rotation/pipeline", "rotation/rotate");
 
-/// A panel's workgroup has the square of this many threads.
+/// A workgroup has the square of this many threads.
 const PANEL_COLS: usize = 16;
 
 #[derive(Debug, Clone)]
 pub(crate) struct RotationTuning {
     /// The most rows that one launch climbs.
     pub(super) steps: usize,
-    /// The steps of a sweep that are unrolled together.
-    tile: usize,
-    sweep_threads: usize,
 }
 
 impl RotationTuning {
     pub(crate) fn new() -> Self {
-        Self { steps: 4096, tile: knob("rotation.tile", 8), sweep_threads: knob("rotation.sweep_threads", 32) }
+        Self { steps: 4096 }
     }
 }
 
@@ -94,7 +90,7 @@ impl<T, const AXES: usize> fmt::Debug for GivensQr<T, AXES> {
 }
 
 struct Factors {
-    /// The scaled matrix, with R in its upper triangle. It is row-major, since a sweep has a thread a column.
+    /// The scaled matrix, with R in its upper triangle. It is row-major, since whole rows flow through the kernels.
     rotated: RawView,
     /// Entry (u, j) of these two belongs to step u of column j's panel, as `shaders/rotation/panel.wgsl` numbers them.
     cosines: RawView,
@@ -151,20 +147,14 @@ impl Factors {
     }
 
     fn find(&self, block: &Block, panel: &RawView) -> Result<()> {
-        let [cosines, sines, panel] = self.views(block, panel);
-        block.kernel(&PANEL, &cosines, &sines, &panel).view("panel", &panel).launch([1, 1], panel.count)
+        kernel(&PANEL, &self.views(block, panel)).launch([1, 1], panel.count)
     }
 
     fn sweep(&self, block: &Block, matrix: &RawView, adjoint: bool) -> Result<()> {
-        let ([cosines, sines, matrix], tuning) = (self.views(block, matrix), &matrix.device().tuning().rotation);
-        block
-            .kernel(&SWEEP, &cosines, &sines, &matrix)
-            .constant("TILE", tuning.tile)
-            .constant("THREADS", tuning.sweep_threads)
+        kernel(&SWEEP, &self.views(block, matrix))
             .flag("ADJOINT", adjoint)
-            .view("matrix", &matrix)
             .uint("stages", block.cols.len())
-            .launch_flat(matrix.cols.div_ceil(tuning.sweep_threads), matrix.count)
+            .launch_flat(matrix.cols.div_ceil(PANEL_COLS), matrix.count)
     }
 
     /// The block's cosines and sines, and `matrix` from the block's first row down.
@@ -186,20 +176,13 @@ impl Factors {
     }
 }
 
-impl Block {
-    fn kernel<'a>(
-        &self,
-        shader: &'static Shader,
-        cosines: &'a RawView,
-        sines: &'a RawView,
-        matrix: &RawView,
-    ) -> Kernel<'a> {
-        Kernel::new(shader, sines.device(), sines.element)
-            .constant("PANEL", PANEL_COLS)
-            .view("cosines", cosines)
-            .view("sines", sines)
-            .uint("rows", matrix.rows)
-            .uint("cols", matrix.cols)
-            .uint("steps", self.steps.len())
-    }
+fn kernel<'a>(shader: &'static Shader, [cosines, sines, matrix]: &'a [RawView; 3]) -> Kernel<'a> {
+    Kernel::new(shader, sines.device(), sines.element)
+        .constant("PANEL", PANEL_COLS)
+        .view("matrix", matrix)
+        .view("cosines", cosines)
+        .view("sines", sines)
+        .uint("rows", matrix.rows)
+        .uint("cols", matrix.cols)
+        .uint("steps", sines.rows)
 }

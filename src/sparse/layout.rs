@@ -64,8 +64,10 @@ pub(crate) struct SparseTuning {
     /// The most bytes in any array of one launch.
     pub(super) part_bytes: u64,
     pub(super) threads: usize,
-    /// Entries that a thread loads at once.
-    pub(super) burst: usize,
+    /// The bytes of values that a thread loads at once for each of its lanes.
+    pub(super) burst_bytes: usize,
+    pub(super) spmm_burst: usize,
+    pub(super) own_lanes: usize,
 }
 
 impl SparseTuning {
@@ -76,7 +78,9 @@ impl SparseTuning {
             ell_steps: 4096,
             part_bytes: 1 << 30,
             threads: knob("sparse.threads", 256).min(info.capabilities.max_threads),
-            burst: knob("sparse.burst", 8),
+            burst_bytes: knob("sparse.burst_bytes", 16),
+            spmm_burst: knob("sparse.spmm_burst", 2),
+            own_lanes: knob("sparse.own_lanes", 4),
         }
     }
 }

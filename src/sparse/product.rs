@@ -11,7 +11,7 @@ use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
 use crate::{Device, Error, Order, Result};
 
-static PRODUCT: Shader = shader!("sparse/product", "sparse/output");
+static PRODUCT: Shader = shader!("sparse/product", "sparse/slice", "sparse/output");
 static LONG_ROWS: Shader = shader!("sparse/long_rows", "sparse/output", "prelude/workgroup");
 
 /// The most vectors that one pass over the matrix multiplies.
@@ -119,13 +119,17 @@ impl RawSparse {
         let (tuning, vectors) = (&self.device().tuning().sparse, output.y.cols);
         let bucket = vectors.next_power_of_two();
         let partials = (self.plan.pieces() > 0).then(|| output.y.workspace(self.plan.pieces(), vectors)).transpose()?;
-        // More vectors and wider scalars leave fewer registers for loads in flight.
-        let burst = (tuning.burst / bucket.isqrt()).min(64 / self.element.bytes()).max(1);
+        // Several vectors need the registers that one spends on four lanes a thread and on loads in flight.
+        let (own_lanes, burst) = match bucket {
+            1 => (tuning.own_lanes, (tuning.burst_bytes / self.element.bytes()).max(1)),
+            _ => (1, tuning.spmm_burst),
+        };
         for part in &self.parts {
             output
                 .kernel(&PRODUCT, partials.as_ref())
                 .constant("THREADS", tuning.threads)
                 .constant("VECTORS", bucket)
+                .constant("OWN_LANES", own_lanes)
                 .constant("BURST", burst)
                 .flag("TEAMS", part.has_teams)
                 .flag("DIAGONAL", x.is_none())
@@ -134,7 +138,7 @@ impl RawSparse {
                 .view("words", &part.words)
                 .view("values", &part.values)
                 .uint("slices", part.slices.len())
-                .launch_flat(part.slices.len().div_ceil(tuning.threads / LANES), 1)?;
+                .launch_flat(part.slices.len().div_ceil(tuning.threads * own_lanes / LANES), 1)?;
         }
         output
             .kernel(&LONG_ROWS, partials.as_ref())

@@ -1,7 +1,8 @@
-//! One slice, and how it is stored. `shaders/sparse/product.wgsl` reads what this module writes.
+//! One slice, and how it is stored. `shaders/sparse/slice.wgsl` reads what this module writes.
 //!
-//! A slice is the work of 32 threads, its lanes. A team of 1, 2, 4, … or 32 lanes takes each of its rows, and entry i of
-//! a row goes to the team's lane `i % team` in step `i / team`. Each step has a slot for every lane.
+//! A slice is 32 running sums, its lanes. A team of 1, 2, 4, … or 32 lanes takes each of its rows, and entry i of
+//! a row goes to the team's lane `i % team` in step `i / team`. Each step has a slot for every lane, in the order
+//! 0, 8, 16, 24, 1, 9, …, so that a thread gets four lanes with one load while its neighbour has the next four rows.
 //!
 //! Its words are: its rows, if they are not consecutive; a base column for each step, if it is narrow; then for each
 //! slot a column, or in a narrow slice a 16-bit offset from the base. Padding has all bits set.
@@ -69,7 +70,8 @@ impl Slice {
         for (index, &row) in self.own_rows(source).iter().enumerate() {
             let Range { start, end } = self.positions(source, row);
             for entry in 0..end - start {
-                visit(row, (entry >> shift) * LANES + index * team + (entry & (team - 1)), start + entry);
+                let lane = index * team + (entry & (team - 1));
+                visit(row, (entry >> shift) * LANES + lane % 8 * 4 + lane / 8, start + entry);
             }
         }
     }

@@ -50,5 +50,9 @@ fn error<T: Number>(alpha: Wide, x: &[T], [beta, tau]: [T; 2], v: &[T]) -> f64 {
 /// Pairwise, since a running f64 sum of millions of terms would be less exact than the f64 result that it checks.
 fn sum_of_squares<T: Number>(x: &[T]) -> f64 {
     let (left, right) = x.split_at(x.len() / 2);
-    if x.len() <= 32 { x.iter().map(|x| x.wide().norm_sqr()).sum() } else { sum_of_squares(left) + sum_of_squares(right) }
+    if x.len() <= 32 {
+        x.iter().map(|x| x.wide().norm_sqr()).sum()
+    } else {
+        sum_of_squares(left) + sum_of_squares(right)
+    }
 }

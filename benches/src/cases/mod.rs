@@ -1,6 +1,7 @@
 //! The cases, one file for each area. To add a routine, write its function and list it in [`ROUTINES`].
 
 mod blas;
+mod householder;
 mod rotation;
 mod sparse;
 mod svd;
@@ -28,6 +29,7 @@ const ROUTINES: &[(&str, &str, [CaseFunction; 4])] = &[
     ("upload", "BYTES", each!(transfer::upload)),
     ("download", "BYTES", each!(transfer::download)),
     ("rotg", "N pairs", each!(rotation::rotg)),
+    ("larfg", "N [xCOUNT]", each!(householder::larfg)),
     ("givens-qr", "MxN [xCOUNT] [row-major]", each!(rotation::givens_qr)),
     ("gemm", "N | MxNxK [xCOUNT] [row-major]", each!(blas::gemm)),
     ("svd", "MxN [xCOUNT] [row-major]", each!(svd::thin)),
@@ -36,6 +38,7 @@ const ROUTINES: &[(&str, &str, [CaseFunction; 4])] = &[
     ("ell", "PATTERN", each!(sparse::product)),
     ("sorted-ell", "PATTERN", each!(sparse::product)),
     ("spmv", "PATTERN [xVECTORS] [row-major]", each!(sparse::product)),
+    ("spmv-unsorted", "PATTERN", each!(sparse::product)),
 ];
 
 /// Each set, with the sets or cases in it.
@@ -90,10 +93,14 @@ const SETS: &[(&str, &[&str])] = &[
         &[
             "thin-q 4096x4096",
             "lstsq 32x8 x100000",
+            "lstsq-qr 32x8 x100000",
+            "streaming-qr 1000000x32 x10 f32",
+            "streaming-qr 1000000x32 x100 f32",
             "qr 2048x2048 c32",
             "svd 1024x1024 c32",
             "svd-top64 4096x4096 f32",
             "spmv 27pt-160 x8",
+            "spmv-unsorted 27pt-160 f32",
         ],
     ),
 ];
@@ -119,9 +126,9 @@ pub fn help() -> String {
     )
 }
 
-/// The cases that `names` stand for, each at the scalar that it names or else at all of `dtypes`.
+/// The cases that `names` stand for, each at the scalar that it names or else at all of `dtypes`, and once.
 pub fn choose(names: &[String], dtypes: &[Dtype]) -> Result<Vec<Case>> {
-    let mut cases = Vec::new();
+    let mut cases: Vec<Case> = Vec::new();
     for name in names.iter().flat_map(|name| members_of(name)) {
         let named =
             name.rsplit_once(' ').and_then(|(name, last)| Some((name, vec![Dtype::from_str(last, true).ok()?])));
@@ -129,11 +136,11 @@ pub fn choose(names: &[String], dtypes: &[Dtype]) -> Result<Vec<Case>> {
         let routine = Name::parse(name)?.routine;
         let found = ROUTINES.iter().find(|&&(known, ..)| known == routine);
         let (.., functions) = found.ok_or_else(|| format!("{routine:?} is no routine; --help lists them"))?;
-        cases.extend(dtypes.into_iter().map(|dtype| Case {
-            name: name.to_owned(),
-            dtype,
-            function: functions[dtype as usize],
-        }));
+        for dtype in dtypes {
+            if !cases.iter().any(|case| case.name == name && case.dtype == dtype) {
+                cases.push(Case { name: name.to_owned(), dtype, function: functions[dtype as usize] });
+            }
+        }
     }
     Ok(cases)
 }

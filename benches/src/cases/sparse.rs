@@ -19,11 +19,13 @@ use crate::shape::Shape;
 const MAX_PEER_PADDING: f64 = 3.0;
 
 /// The routine names the layout: `ell`, `sorted-ell`, or `spmv` for the automatic one.
+/// `spmv-unsorted` converts from triplets in no order, which shows only in the conversion time.
 pub fn product<T: Number>(run: &mut Run) -> Result<()> {
     let (pattern, vectors, row_major) = (Pattern::named(run.name.size)?, run.name.count, run.name.row_major);
     let (rows, layout) = (pattern.rows(), run.name.routine.parse().unwrap_or(Layout::Auto));
-    let (columns, values) = (pattern.columns.par_iter().copied().collect(), normal::<T>(pattern.columns.len(), 1));
-    let coo = Coo::new(rows, rows, pattern.row_indices(), columns, values, IndexBase::Zero)?;
+    let (values, unsorted) = (normal::<T>(pattern.columns.len(), 1), run.name.routine == "spmv-unsorted");
+    let (row_indices, columns) = (listed(&pattern.row_indices(), unsorted), listed(&pattern.columns, unsorted));
+    let coo = Coo::new(rows, rows, row_indices, columns, listed(&values, unsorted), IndexBase::Zero)?;
     let x = Host::<T>::normal(Shape { rows, cols: vectors, count: 1 }, 2);
 
     run.ours(&|gpu, timer| {
@@ -40,11 +42,11 @@ pub fn product<T: Number>(run: &mut Run) -> Result<()> {
             .figure("entries", a.entries())
             .figure("padding", a.padding())
             .figure("convert_ms", convert_ms)
-            .ratio("rows", error(&pattern, coo.values(), &x.values, &y.read_column_major()?)))
+            .ratio("rows", error(&pattern, &values, &x.values, &y.read_column_major()?)))
     });
 
     if let Some(nvidia) = run.nvidia() {
-        let peer = Product::new(nvidia, T::DTYPE, &pattern, bytemuck::cast_slice(coo.values()), x.input().bytes)?;
+        let peer = Product::new(nvidia, T::DTYPE, &pattern, bytemuck::cast_slice(&values), x.input().bytes)?;
         if vectors > 1 {
             (1..=3)
                 .for_each(|nth| run.peer(&format!("SpMM CSR {nth}"), &|_, timer| peer.csr_spmm(timer, nth, row_major)));
@@ -55,8 +57,16 @@ pub fn product<T: Number>(run: &mut Run) -> Result<()> {
             }
         }
     }
-    run.faer(Job::SparseProduct(&pattern, coo.values()), &x);
+    run.faer(Job::SparseProduct(&pattern, &values), &x);
     Ok(())
+}
+
+/// A copy, in which the entries are scattered if `unsorted`.
+fn listed<E: Copy + Send + Sync>(entries: &[E], unsorted: bool) -> Vec<E> {
+    // A prime above any length, so that its multiples visit every entry once.
+    const STEP: u64 = 2_654_435_761;
+    let source = |index: usize| if unsorted { (index as u64 * STEP % entries.len() as u64) as usize } else { index };
+    (0..entries.len()).into_par_iter().map(|index| entries[source(index)]).collect()
 }
 
 /// The worst error of any entry of y, against the magnitudes of its terms.
