@@ -3,6 +3,8 @@
 mod array;
 mod backend;
 pub mod blas;
+#[cfg(feature = "capi")]
+mod capi;
 mod device;
 mod error;
 pub mod householder;

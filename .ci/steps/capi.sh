@@ -1,0 +1,16 @@
+# The shared library, from C, from C++ and from IDL's free counterpart, GDL.
+need_vulkan_driver
+have gdl || apt_install gnudatalanguage
+have c++ || apt_install g++
+
+build=$target/unoptimised
+cargo rustc --locked --config .ci/unoptimised.toml --target-dir "$build" --lib --crate-type cdylib --features capi,cuda
+cc -std=c99 -Wall -Wextra -Werror -pedantic -I capi capi/tests/gesvd.c -o "$build/gesvd" -L "$build/debug" -lgivens -lm
+LD_LIBRARY_PATH=$build/debug "$build/gesvd"
+c++ -Wall -Werror -fsyntax-only -x c++ capi/givens.h
+
+# GDL's CATCH works only for commands from standard input. Its status is 0 after an uncaught error too, so the test's
+# last words are what counts.
+export GIVENS_LIBRARY=$build/debug/libgivens.so
+printf '%s\n' "!path += ':capi:capi/tests'" test_cuda_svd | gdl -quiet | tee "$build/gdl.log"
+grep -q 'CUDA_SVD passed' "$build/gdl.log"
