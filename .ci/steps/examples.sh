@@ -1,0 +1,10 @@
+# Each example at a small size. They check their own results.
+need_vulkan_driver
+cargo build --locked --all-features --examples
+examples=$target/debug/examples
+pictures=$target/tmp/compressed
+
+"$examples/compress_image" 48 "$pictures"
+"$examples/compress_image" "$pictures/original.png" "$pictures"
+"$examples/streaming_pca" 100000
+"$examples/polynomial_fit" 2000

@@ -1,0 +1,33 @@
+# What a user gets: the README's first command, then a dependent crate and `cargo install`, each against the package
+# and against a git URL. All of it runs outside the checkout, on a copy of the working tree.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/.cargo" "$scratch/repository"
+cp .ci/unoptimised.toml "$scratch/.cargo/config.toml"
+export CARGO_TARGET_DIR=$target/unoptimised
+git ls-files -z --cached --others --exclude-standard | tar --null --files-from - -c | tar -x -C "$scratch/repository"
+
+cd "$scratch/repository" || exit
+git init --quiet
+git add --all
+git -c user.name=ci -c user.email=ci@example.invalid commit --quiet --message snapshot
+scripts/svd | grep residual
+cargo package --locked
+
+cd "$scratch" || exit
+version=$(cargo pkgid --manifest-path repository/Cargo.toml | sed 's/.*[#@]//')
+tar -xzf "$CARGO_TARGET_DIR/package/givens-$version.crate"
+
+use_from() {
+    local name=$1
+    shift
+    cargo new --quiet --vcs none "$name"
+    cp "$root/.ci/consumer.rs" "$name/src/main.rs"
+    # The same versions of the dependencies, which are built already.
+    cp "$root/Cargo.lock" "$name"
+    (cd "$name" && cargo add --quiet givens "$@" && cargo run)
+    cargo install --locked --debug --config .cargo/config.toml --features cli,cuda --root "$name/installed" givens "$@"
+    "$name/installed/bin/givens" svd "$root/examples/data/levelling.mtx" | grep residual
+}
+use_from from-package --path "$scratch/givens-$version"
+use_from from-git --git "file://$scratch/repository"
