@@ -39,7 +39,7 @@ impl Tuning {
             pass_threads: knob("svd.pass_threads", by_kind(512, 64)),
             pass_rows: knob("svd.pass_rows", 4),
             pass_chunk_bytes: knob("svd.pass_chunk_bytes", by_kind(64, 16)),
-            ungathered_bytes: knob("svd.ungathered_bytes", 64 << 10),
+            ungathered_bytes: knob("svd.ungathered_bytes", 16 << 10),
             ungathered_turns: knob("svd.ungathered_turns", 2),
             cached_bytes: knob("svd.cached_bytes", 16 << 20),
             largest_uneven_block: knob("svd.largest_uneven_block", 128),
