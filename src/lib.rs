@@ -11,6 +11,7 @@ pub mod householder;
 pub mod interop;
 pub mod io;
 mod kernel;
+pub mod lstsq;
 pub mod qr;
 pub mod rotation;
 mod scalar;

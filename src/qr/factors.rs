@@ -12,8 +12,8 @@ static SINGULAR: Shader = shader!("qr/singular", "array/elementwise");
 
 /// LAPACK's packed form of each member, scaled down. A member that is not finite counts as zeros.
 pub(crate) struct Factors {
-    pub(super) packed: RawView,
-    pub(super) tau: RawView,
+    pub(crate) packed: RawView,
+    pub(crate) tau: RawView,
     scaling: Scaling,
 }
 
@@ -24,7 +24,7 @@ impl Factors {
     }
 
     /// `packed` is column-major, and may be `a` itself.
-    pub(super) fn into_workspace(a: &RawView, packed: RawView) -> Result<Self> {
+    pub(crate) fn into_workspace(a: &RawView, packed: RawView) -> Result<Self> {
         let tau = a.workspace(a.rows.min(a.cols), 1)?;
         if fused::fits(a) {
             return Ok(Self { scaling: fused::factor(a, &packed, &tau)?, packed, tau });

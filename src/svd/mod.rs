@@ -19,6 +19,7 @@ pub(crate) mod jacobi;
 mod options;
 mod outputs;
 mod path;
+mod polar;
 mod randomized;
 mod result;
 #[cfg(test)]
@@ -29,7 +30,8 @@ pub use calls::gesvd;
 pub use options::{Algorithm, SvdOptions, Vectors};
 pub(crate) use outputs::Outputs;
 pub(crate) use path::decompose;
+pub use polar::{Polar, PolarOptions, polar_into};
 pub use randomized::RandomizedOptions;
 pub use result::Svd;
-pub(crate) use result::default_rcond;
+pub(crate) use result::rcond_or_default;
 pub(crate) use tuning::Tuning;

@@ -32,6 +32,13 @@ impl Outputs {
         Ok(Self { u, s: a.workspace_of(a.element.real(), k, 1)?, vt: v.as_ref().map(RawView::transposed) })
     }
 
+    /// New memory for both thin factors, with its `u` and `vt`.
+    pub(crate) fn thin(a: &RawView) -> Result<(Self, RawView, RawView)> {
+        let k = a.rows.min(a.cols);
+        let (u, vt) = (a.workspace(a.rows, k)?, a.workspace(a.cols, k)?.transposed());
+        Ok((Self { u: Some(u.clone()), s: a.workspace_of(a.element.real(), k, 1)?, vt: Some(vt.clone()) }, u, vt))
+    }
+
     /// The same memory as the destination for Aᵀ = conj(V)·diag(s)·Uᵀ.
     pub(super) fn transposed(&self) -> Self {
         let transposed = |view: &Option<RawView>| view.as_ref().map(RawView::transposed);

@@ -23,9 +23,18 @@ pub struct Svd<T: Scalar, const AXES: usize = 2> {
     shape: [usize; 2],
 }
 
-/// The share of the largest singular value that rounding errors alone can reach.
-pub(crate) fn default_rcond(element: Element, rows: usize, cols: usize) -> f64 {
-    element.epsilon() * (rows.min(cols) as f64 + (rows.max(cols) as f64).sqrt())
+/// `rcond` if it is valid. The default is the share of the largest singular value that rounding errors can reach.
+pub(crate) fn rcond_or_default(
+    routine: &'static str,
+    rcond: Option<f64>,
+    element: Element,
+    [rows, cols]: [usize; 2],
+) -> Result<f64> {
+    let rcond = rcond.unwrap_or(element.epsilon() * (rows.min(cols) as f64 + (rows.max(cols) as f64).sqrt()));
+    if rcond.is_nan() || rcond < 0.0 {
+        return Err(Error::invalid(routine, format!("rcond is {rcond}, but must be 0 or more")));
+    }
+    Ok(rcond)
 }
 
 impl<T: Scalar, const AXES: usize> Svd<T, AXES>
@@ -66,7 +75,8 @@ where
     pub fn reconstruct(&self) -> Result<Array<T, AXES>> {
         let missing = || Error::invalid("reconstruct", "the SVD was computed without U or without V");
         let (u, vt) = self.u.as_ref().zip(self.vt.as_ref()).ok_or_else(missing)?;
-        let product = u.device().scope(|| multiply_out(&u.raw, &self.s.raw, &vt.raw))?;
+        let product = u.raw.workspace(u.rows(), vt.cols())?;
+        u.device().scope(|| multiply_out(&u.raw, &self.s.raw, &vt.raw, &product))?;
         Ok(Array::from_raw(product, Some(self.statuses.clone())))
     }
 
@@ -77,10 +87,7 @@ where
     }
 
     fn count_above(&self, rcond: Option<f64>) -> Result<Vec<usize>> {
-        let rcond = rcond.unwrap_or(default_rcond(T::ELEMENT, self.shape[0], self.shape[1]));
-        if rcond.is_nan() || rcond < 0.0 {
-            return Err(Error::invalid("rank", format!("rcond is {rcond}, but must be 0 or more")));
-        }
+        let rcond = rcond_or_default("rank", rcond, T::ELEMENT, self.shape)?;
         self.summarize(|values| values.iter().filter(|&&value| value > rcond * values[0]).count())
     }
 
@@ -150,14 +157,12 @@ impl<T: Scalar> Svd<T, 3> {
     }
 }
 
-fn multiply_out(u: &RawView, s: &RawView, vt: &RawView) -> Result<RawView> {
+pub(super) fn multiply_out(u: &RawView, s: &RawView, vt: &RawView, product: &RawView) -> Result<()> {
     let (vectors, weighted) = (u.col_range(0..s.rows), u.workspace(u.rows, s.rows)?);
     let kernel = Kernel::new(&WEIGH, u.device(), u.element)
         .view("vectors", &vectors)
         .view("values", s)
         .view("weighted", &weighted);
     launch_elementwise(kernel, &weighted)?;
-    let product = u.workspace(u.rows, vt.cols)?;
-    Product::new(&weighted, &vt.row_range(0..s.rows)).run(&product)?;
-    Ok(product)
+    Product::new(&weighted, &vt.row_range(0..s.rows)).run(product)
 }

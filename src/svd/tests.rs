@@ -9,6 +9,7 @@ use crate::{Axes, Batch, Device, Error, Matrix, MatrixAxes, Result, Scalar, Stat
 const BISECTION: SvdOptions = SvdOptions { u: Vectors::None, v: Vectors::None, algorithm: Algorithm::Bidiagonal };
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
+    super::polar::tests::exercise::<T>(gpu)?;
     let a = Matrix::<T>::zeros(gpu, 2500, 2500)?;
     a.svd()?.reconstruct()?;
     a.singular_values()?;

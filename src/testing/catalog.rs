@@ -18,7 +18,7 @@ fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
 
     crate::householder::tests::exercise::<T>(gpu)?;
 
-    // lstsq
+    crate::lstsq::tests::exercise::<T>(gpu)?;
 
     crate::qr::tests::exercise::<T>(gpu)?;
 

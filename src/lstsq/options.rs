@@ -1,0 +1,39 @@
+//! How to solve.
+
+/// What solves the square problem that the QR of A leaves.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// The SVD, which finds the rank and gives the minimum-norm solution at any rank.
+    #[default]
+    Svd,
+    /// Substitution. It is faster, assumes full rank and cuts nothing off. An exactly singular R gives
+    /// [`Status::Singular`](crate::Status::Singular).
+    Qr,
+}
+
+/// The choices of [`lstsq_with`](crate::ArrayRef::lstsq_with).
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[must_use]
+pub struct LstsqOptions {
+    pub(super) method: Method,
+    pub(super) rcond: Option<f64>,
+}
+
+impl LstsqOptions {
+    /// Through the SVD, with the default cut-off.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the method.
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Makes the singular values at or under `rcond` times the largest count as 0. The default is
+    /// ε·(min(m, n) + √max(m, n)). Only [`Method::Svd`] takes it.
+    pub fn rcond(self, rcond: f64) -> Self {
+        Self { rcond: Some(rcond), ..self }
+    }
+}

@@ -1,0 +1,73 @@
+//! The result of a least-squares problem.
+
+use std::fmt;
+
+use super::solve::Solved;
+use crate::array::RawView;
+use crate::{Array, Order, Result, Scalar, Statuses, Vector};
+
+/// The solution, on the device, with as many `AXES` as the right-hand side.
+///
+/// A problem that failed has NaN for its solution and residuals, and reading them gives the error. The other members
+/// of its batch are sound: see [`statuses`](Self::statuses).
+pub struct Solution<T: Scalar, const AXES: usize = 1> {
+    x: Array<T, AXES>,
+    residual_norms: Vector<T::Real>,
+    /// A u32 for each member, unless the rank was taken to be `full_rank`.
+    ranks: Option<RawView>,
+    full_rank: usize,
+    statuses: Statuses,
+}
+
+impl<T: Scalar, const AXES: usize> Solution<T, AXES> {
+    pub(super) fn new(Solved { x, residual_norms, ranks, full_rank, statuses }: Solved) -> Self {
+        let residual_norms = Vector::from_raw(residual_norms, Some(statuses.clone()));
+        Self { x: Array::from_raw(x, Some(statuses.clone())), residual_norms, ranks, full_rank, statuses }
+    }
+
+    /// X, with a row for each column of A.
+    pub fn x(&self) -> &Array<T, AXES> {
+        &self.x
+    }
+
+    /// X, to keep or to change.
+    pub fn into_x(self) -> Array<T, AXES> {
+        self.x
+    }
+
+    /// ‖A·x − b‖ for each right-hand side, member after member.
+    pub fn residual_norms(&self) -> &Vector<T::Real> {
+        &self.residual_norms
+    }
+
+    /// The number of singular values that were kept; for a batch, the least of its members. The QR method takes it to
+    /// be min(m, n). Waits for the device.
+    pub fn rank(&self) -> Result<usize> {
+        self.statuses.check()?;
+        Ok(self.read_ranks()?.into_iter().min().unwrap_or(self.full_rank))
+    }
+
+    /// How the work on each problem ended.
+    pub fn statuses(&self) -> &Statuses {
+        &self.statuses
+    }
+
+    fn read_ranks(&self) -> Result<Vec<usize>> {
+        let Some(ranks) = &self.ranks else { return Ok(vec![self.full_rank; self.x.raw.count]) };
+        Ok(ranks.download::<u32>(Order::ColumnMajor)?.into_iter().map(|rank| rank as usize).collect())
+    }
+}
+
+impl<T: Scalar> Solution<T, 3> {
+    /// The [`rank`](Self::rank) of each member. Waits for the device.
+    pub fn ranks(&self) -> Result<Vec<usize>> {
+        self.statuses.check()?;
+        self.read_ranks()
+    }
+}
+
+impl<T: Scalar, const AXES: usize> fmt::Debug for Solution<T, AXES> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solution").field("x", &self.x).finish_non_exhaustive()
+    }
+}

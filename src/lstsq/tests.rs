@@ -1,0 +1,151 @@
+use super::{LstsqOptions, Method};
+use crate::testing::inputs::{hard, normal, with_values};
+use crate::testing::ratios::{assert_close, assert_small, unit};
+use crate::testing::{Guarded, HostMatrix, devices, for_each_scalar, for_some};
+use crate::{Batch, Device, Error, Matrix, Result, Scalar, Status, Vector};
+
+const BY_QR: LstsqOptions = LstsqOptions { method: Method::Qr, rcond: None };
+const BY_SVD: LstsqOptions = LstsqOptions { method: Method::Svd, rcond: None };
+
+pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
+    let (a, b) = (Batch::<T>::zeros(gpu, 99, 32, 8)?, Batch::zeros(gpu, 99, 32, 1)?);
+    [BY_QR, BY_SVD].into_iter().try_for_each(|options| a.lstsq_with(&b, options).map(drop))
+}
+
+struct Problem {
+    a: HostMatrix,
+    b: HostMatrix,
+    x: HostMatrix,
+    residual: HostMatrix,
+}
+
+impl Problem {
+    /// The same seed gives the same singular vectors, so `isometry` projects onto the ranges of A and Aᴴ.
+    fn new<T: Scalar>(seed: u64, [m, n, sides]: [usize; 3], rank: usize) -> Self {
+        let isometry = with_values::<T>(seed, m, n, &vec![1.0; rank]);
+        let a = with_values::<T>(seed, m, n, &(0..rank).map(|i| 2.0 - i as f64 / rank as f64).collect::<Vec<_>>());
+        let x = isometry.adjoint().times(&normal::<T>(seed + 1, m, sides));
+        let noise = normal::<T>(seed + 2, m, sides);
+        let residual = isometry.times(&isometry.adjoint().times(&noise)).minus(&noise);
+        Self { b: a.times(&x).minus(&residual).rounded::<T>(), a, x, residual }
+    }
+}
+
+fn column_norm(a: &HostMatrix, col: usize) -> f64 {
+    (0..a.rows).map(|i| a[(i, col)].norm_sqr()).sum::<f64>().sqrt()
+}
+
+fn solutions_are_the_shortest_of_the_best<T: Scalar>(gpu: &Device) {
+    let shapes = proptest::sample::select(&[[11, 6, 1], [6, 11, 3], [3, 3, 3]]);
+    for_some(8, (shapes, 0..1000u64, -60..60i32, -60..60i32), |(shape @ [m, n, sides], seed, a_power, b_power)| {
+        let (k, a_scale, b_scale) = (m.min(n), 2f64.powi(a_power), 2f64.powi(b_power));
+        for (options, ranks) in [(BY_SVD, [k, 2, 1, 0]), (BY_QR, [k; 4])] {
+            let problems = [0, 1, 2, 3].map(|member| Problem::new::<T>(seed + member as u64, shape, ranks[member]));
+            let a = Guarded::<T>::new(gpu, seed, &problems.each_ref().map(|problem| problem.a.map(|x| x * a_scale)));
+            let b =
+                Guarded::<T>::new(gpu, seed + 1, &problems.each_ref().map(|problem| problem.b.map(|x| x * b_scale)));
+            let solution = a.view::<3>().lstsq_with(&b.view::<3>(), options).unwrap();
+            assert_eq!((solution.ranks().unwrap(), solution.rank().unwrap()), (ranks.to_vec(), ranks[3]));
+            let norms = HostMatrix::read(solution.residual_norms());
+            for (member, (problem, x)) in problems.iter().zip(HostMatrix::read_all(solution.x())).enumerate() {
+                let error = x.map(|x| x * a_scale / b_scale).minus(&problem.x).norm1();
+                assert_small("x", error / problem.b.norm1() / unit::<T>(m, n));
+                for col in 0..sides {
+                    let error = norms[(member * sides + col, 0)].re / b_scale - column_norm(&problem.residual, col);
+                    assert_small("residual", error.abs() / problem.b.norm1() / unit::<T>(m, n));
+                }
+            }
+        }
+    });
+}
+
+fn pseudoinverses_meet_penroses_conditions<T: Scalar>(gpu: &Device) {
+    for (m, n) in [(3, 3), (7, 12)] {
+        let is_plain = |(name, _): &(&str, _)| !["graded", "scaled columns"].contains(name);
+        let (names, members): (Vec<_>, Vec<_>) = hard::<T>(1, m, n).into_iter().filter(is_plain).unzip();
+        let inverses = HostMatrix::read_all(&HostMatrix::to_batch::<T>(&members, gpu).pinv().unwrap());
+        for ((name, a), inverse) in names.iter().zip(&members).zip(&inverses) {
+            let (left, right) = (a.times(inverse), inverse.times(a));
+            assert_close::<T>(name, &left.times(a), a);
+            assert_close::<T>(name, &right.times(inverse), inverse);
+            assert_close::<T>(name, &left.adjoint(), &left);
+            assert_close::<T>(name, &right.adjoint(), &right);
+        }
+    }
+}
+
+for_each_scalar!(solutions_are_the_shortest_of_the_best, pseudoinverses_meet_penroses_conditions);
+
+#[test]
+fn a_long_problem_is_solved() {
+    for gpu in devices() {
+        let problem = Problem::new::<f32>(1, [9001, 3, 1], 3);
+        for options in [BY_SVD, BY_QR] {
+            let solution = problem.a.to_matrix::<f32>(gpu).lstsq_with(&problem.b.to_vector(gpu), options).unwrap();
+            assert!(HostMatrix::read(solution.x()).minus(&problem.x).norm1() < 1e-4);
+            let norm = f64::from(solution.residual_norms().read().unwrap()[0]);
+            assert!((norm / column_norm(&problem.residual, 0) - 1.0).abs() < 1e-5);
+        }
+    }
+}
+
+#[test]
+fn rcond_decides_the_rank() {
+    for gpu in devices() {
+        let a = Matrix::from_row_major(gpu, 3, 3, &[8.0f32, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 0.5]).unwrap();
+        let b = Vector::from_slice(gpu, &[8.0, 2.0, 0.5]).unwrap();
+        for (rcond, rank) in [(0.0, 3), (0.1, 2), (0.3, 1), (1.0, 0), (f64::INFINITY, 0)] {
+            let solution = a.lstsq_with(&b, BY_SVD.rcond(rcond)).unwrap();
+            let kept = HostMatrix::from_fn(3, 1, |i, _| f64::from(i < rank));
+            assert_eq!(solution.rank().unwrap(), rank);
+            assert_close::<f32>("x", &HostMatrix::read(solution.x()), &kept);
+            assert_close::<f32>(
+                "pinv",
+                &HostMatrix::read(&a.pinv_with(rcond).unwrap()).times(&HostMatrix::read(&b)),
+                &kept,
+            );
+        }
+        for options in [BY_SVD.rcond(-1.0), BY_SVD.rcond(f64::NAN), BY_QR.rcond(0.1)] {
+            assert!(a.lstsq_with(&b, options).unwrap_err().to_string().contains("rcond"));
+        }
+        assert!(matches!(a.lstsq(&b.slice(1..).unwrap()), Err(Error::Shape { .. })));
+    }
+}
+
+#[test]
+fn a_failed_member_is_nan_and_the_others_are_sound() {
+    for gpu in devices() {
+        let a = Batch::from_row_major(gpu, 4, 1, 1, &[2.0f32, f32::NAN, 2.0, 0.0]).unwrap();
+        let b = Batch::from_row_major(gpu, 4, 1, 1, &[6.0, 1.0, f32::INFINITY, 1.0]).unwrap();
+        for (options, last) in [(BY_SVD, Status::Ok), (BY_QR, Status::Singular)] {
+            let solution = a.lstsq_with(&b, options).unwrap();
+            assert_eq!(solution.statuses().read().unwrap(), [Status::Ok, Status::NotFinite, Status::NotFinite, last]);
+            assert_eq!(solution.ranks().unwrap_err(), Error::NotFinite { member: Some(1) });
+            let x = solution.x().partial().read_row_major().unwrap();
+            assert!(
+                (x[0] - 3.0).abs() < 1e-5 && x[1].is_nan() && x[2].is_nan() && x[3].is_nan() == (last != Status::Ok)
+            );
+            assert!(solution.residual_norms().partial().read().unwrap()[1].is_nan());
+        }
+        assert_eq!(a.pinv().unwrap().read_row_major().unwrap_err(), Error::NotFinite { member: Some(1) });
+    }
+}
+
+#[test]
+fn empty_problems_have_zero_solutions() {
+    for gpu in devices() {
+        for (options, [m, n, sides]) in
+            [BY_SVD, BY_QR].into_iter().flat_map(|o| [[0, 3, 2], [3, 0, 2], [3, 3, 0]].map(|s| (o, s)))
+        {
+            let a = Matrix::<f32>::identity(gpu, m, n).unwrap();
+            let solution = a.lstsq_with(&Matrix::identity(gpu, m, sides).unwrap(), options).unwrap();
+            assert_eq!(
+                (solution.x().read_row_major().unwrap(), solution.rank().unwrap()),
+                (vec![0.0; n * sides], m.min(n))
+            );
+            let norms = solution.residual_norms().read().unwrap();
+            assert!(norms.len() == sides && norms.iter().all(|norm| (norm - f32::from(m > 0)).abs() < 1e-6));
+            assert_eq!(a.pinv().unwrap().shape(), [n, m]);
+        }
+    }
+}
