@@ -31,3 +31,10 @@ use_from() {
 }
 use_from from-package --path "$scratch/givens-$version"
 use_from from-git --git "file://$scratch/repository"
+
+# The manual's example for sprs, which is no dependency of ours.
+cd from-package || exit
+echo "#![doc = include_str!(\"$root/docs/host-types.md\")]" >src/lib.rs
+cargo add --quiet sprs@0.11 --no-default-features
+cargo test --doc | tee doc.log
+grep -q '1 passed' doc.log
