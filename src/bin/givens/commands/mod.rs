@@ -3,6 +3,7 @@
 mod convert;
 mod devices;
 mod larfg;
+mod lstsq;
 mod qr;
 mod rotg;
 mod spmv;
@@ -16,6 +17,8 @@ pub(crate) enum Command {
     Svd(svd::Svd),
     /// QR factorization A = Q·R; writes q.npy and r.npy
     Qr(qr::Qr),
+    /// Least squares: the shortest X that minimises ‖A·X − B‖; writes x.npy
+    Lstsq(lstsq::Lstsq),
     /// Sparse product Y = A·X; writes y.npy
     Spmv(spmv::Spmv),
     /// Plane rotations that turn each (a, b) into (r, 0), as BLAS's rotg; writes r.npy, c.npy, s.npy and, if real, z.npy
@@ -33,6 +36,7 @@ impl Command {
         match self {
             Self::Svd(command) => command.run(),
             Self::Qr(command) => command.run(),
+            Self::Lstsq(command) => command.run(),
             Self::Spmv(command) => command.run(),
             Self::Rotg(command) => command.run(),
             Self::Larfg(command) => command.run(),

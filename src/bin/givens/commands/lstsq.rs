@@ -1,0 +1,90 @@
+//! `givens lstsq`.
+
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use givens::Batch;
+use givens::lstsq::{self, LstsqOptions};
+
+use crate::input::Input;
+use crate::job::{Job, JobOptions, Routine};
+use crate::number::Number;
+use crate::residual::{Factor, residual};
+use crate::{Result, console};
+
+#[derive(clap::Args)]
+pub(crate) struct Lstsq {
+    /// An m x n matrix, or a batch of them
+    a: PathBuf,
+
+    /// A vector of m, or a matrix with one in each column; for a batch, a batch of such matrices
+    b: PathBuf,
+
+    #[arg(long, value_enum, default_value_t)]
+    method: Method,
+
+    /// Singular values at or under R times the largest count as 0 [default: ε·(min(m, n) + √max(m, n))]
+    #[arg(long, value_name = "R")]
+    rcond: Option<f64>,
+
+    #[command(flatten)]
+    options: JobOptions,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Method {
+    /// Right for any rank
+    #[default]
+    Svd,
+    /// Faster, but A must have full rank
+    Qr,
+}
+
+impl Lstsq {
+    pub(super) fn run(self) -> Result<()> {
+        if self.method == Method::Qr && self.rcond.is_some() {
+            clap::Error::raw(ErrorKind::ArgumentConflict, "--method qr cuts nothing off, so it takes no --rcond\n")
+                .exit();
+        }
+        self.options.run(&self, [&self.a, &self.b])
+    }
+}
+
+impl Routine<2> for Lstsq {
+    const RESULTS: &[&str] = &["x"];
+
+    fn compute<T: Number>(&self, job: &mut Job, [a, b]: [Input; 2]) -> Result<()> {
+        let a = job.matrices::<T>(a)?;
+        let b = match a.shape().len() {
+            2 => job.dense::<T>(b, &[1, 2], "a vector or a matrix")?,
+            _ => job.dense::<T>(b, &[3], "a batch of matrices, since A is one")?,
+        };
+        let (left, right): (Batch<T>, Batch<T>) = (job.upload(&a)?, job.upload(&b)?);
+        let method = if self.method == Method::Qr { lstsq::Method::Qr } else { lstsq::Method::Svd };
+        let options = LstsqOptions::new().method(method);
+        let options = self.rcond.map_or(options, |rcond| options.rcond(rcond));
+        let solution = job.timed("compute", |_| Ok(left.lstsq_with(&right, options)?))?;
+
+        let (rank, full_rank) = (solution.rank()?, left.rows().min(left.cols()));
+        if rank < full_rank {
+            let subject = if left.count() > 1 { "a member" } else { "the matrix" };
+            let name = self.a.display();
+            console::note(format_args!(
+                "{name}: {subject} has rank {rank} of {full_rank}; x is the solution of least norm"
+            ));
+        }
+        let mut shape = b.shape().to_vec();
+        shape[a.shape().len() - 2] = left.cols();
+        let x = job.download(solution.x(), &shape)?;
+        if let Some(summary) = &mut job.summary {
+            summary.add_preview("x", &x);
+            if self.method == Method::Svd {
+                summary.add_plain("rank", rank);
+            }
+            summary
+                .add_residual("‖B − A·X‖ / ‖B‖", residual(&Factor::dense(&b), &[Factor::dense(&a), Factor::dense(&x)]));
+        }
+        job.keep("x", x);
+        Ok(())
+    }
+}
