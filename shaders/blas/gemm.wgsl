@@ -26,6 +26,8 @@ const LEFT_PACKS = TILE_ROWS / PACK;
 const RIGHT_PACKS = TILE_COLS / PACK;
 const LEFT_LOADS = max(LEFT_PACKS * DEPTH / THREADS, 1u);
 const RIGHT_LOADS = max(RIGHT_PACKS * DEPTH / THREADS, 1u);
+// A thread whose sums take 64 registers makes do with 128 in all.
+const RESIDENT_GROUPS = select(256u, 512u, THREAD_ROWS * THREAD_COLS <= 16u * PACK) / THREADS;
 
 @group(0) @binding(3) var<storage, read> left: array<Scalar>;
 @group(0) @binding(4) var<storage, read> right: array<Scalar>;
@@ -34,24 +36,44 @@ const RIGHT_LOADS = max(RIGHT_PACKS * DEPTH / THREADS, 1u);
 var<workgroup> left_slabs: array<array<array<Pack, LEFT_PACKS + 1u>, DEPTH>, 2>;
 var<workgroup> right_slabs: array<array<array<Pack, RIGHT_PACKS + 1u>, DEPTH>, 2>;
 
+// What a workgroup takes of one operand.
+struct Operand { view: View, packs: u32, along_depth: bool, member: u32, first: u32, end: u32 }
+
 struct Slot { outer: u32, depth: u32 }
 
 // Threads run along the axis that is contiguous in memory. Those that a small slab has no pack for repeat another's.
-fn slot_of(thread: u32, load: u32, packs: u32, along_depth: bool) -> Slot {
-    let index = thread % (packs * DEPTH);
-    let fast = select(packs, DEPTH, along_depth);
-    var near = index % fast;
-    var far = index / fast;
-    if fast <= THREADS { far += load * (THREADS / fast); } else {
-        near += load * THREADS % fast;
-        far += load * THREADS / fast;
-    }
-    if along_depth { return Slot(far, near); }
-    return Slot(near, far);
+fn first_slot(operand: Operand, thread: u32) -> Slot {
+    let index = thread % (operand.packs * DEPTH);
+    if operand.along_depth { return Slot(index / DEPTH, index % DEPTH); }
+    return Slot(index % operand.packs, index / operand.packs);
 }
 
-fn left_slot(thread: u32, load: u32) -> Slot { return slot_of(thread, load, LEFT_PACKS, LEFT_ALONG_DEPTH); }
-fn right_slot(thread: u32, load: u32) -> Slot { return slot_of(thread, load, RIGHT_PACKS, RIGHT_ALONG_DEPTH); }
+// How far a thread's pack number `load` lies from its first.
+fn slot_step(operand: Operand, load: u32) -> Slot {
+    if operand.along_depth { return Slot(load * THREADS / DEPTH, 0u); }
+    return Slot(load * THREADS % operand.packs, load * THREADS / operand.packs);
+}
+
+fn slot_of(operand: Operand, thread: u32, load: u32) -> Slot {
+    let first = first_slot(operand, thread);
+    let step = slot_step(operand, load);
+    return Slot(first.outer + step.outer, first.depth + step.depth);
+}
+
+// Whether the slab from `depth` lies wholly inside the operand, so that its entries need no test.
+fn is_inside(operand: Operand, depth: u32, end: u32) -> bool { return operand.first + operand.packs * PACK <= operand.end && depth + DEPTH <= end; }
+
+fn index_of(operand: Operand, thread: u32, depth: u32, load: u32, part: u32) -> u32 {
+    let first = first_slot(operand, thread);
+    let step = slot_step(operand, load);
+    let corner = at(operand.view, operand.member, operand.first + first.outer, depth + first.depth);
+    return corner + (step.outer + part * operand.packs) * operand.view.row + step.depth * operand.view.col;
+}
+
+fn exists(operand: Operand, thread: u32, depth: u32, end: u32, load: u32, part: u32) -> bool {
+    let slot = slot_of(operand, thread, load);
+    return (operand.first + slot.outer + part * operand.packs < operand.end) & (depth + slot.depth < end);
+}
 
 fn staged(fetched: array<Scalar, PACK>, conjugate: u32) -> Pack {
     var values = fetched;
@@ -61,22 +83,31 @@ fn staged(fetched: array<Scalar, PACK>, conjugate: u32) -> Pack {
     return pack(values);
 }
 
-// Past an edge of c the last row or column is read again, and what comes of it is not stored.
-fn fetch_left(member: u32, row: u32, depth: u32, end: u32) -> array<Scalar, PACK> {
-    var values = array<Scalar, PACK>();
-    if depth < end {
-        @unroll for (var i = 0u; i < PACK; i++) {
-            values[i] = left[at(params.left, member, min(row + i * LEFT_PACKS, params.rows - 1u), depth)];
+fn fetch_left(operand: Operand, thread: u32, depth: u32, end: u32) -> array<array<Scalar, PACK>, LEFT_LOADS> {
+    var values: array<array<Scalar, PACK>, LEFT_LOADS>;
+    if is_inside(operand, depth, end) {
+        @unroll for (var i = 0u; i < LEFT_LOADS * PACK; i++) { values[i / PACK][i % PACK] = left[index_of(operand, thread, depth, i / PACK, i % PACK)]; }
+    } else {
+        @unroll for (var i = 0u; i < LEFT_LOADS * PACK; i++) {
+            values[i / PACK][i % PACK] = ZERO;
+            if exists(operand, thread, depth, end, i / PACK, i % PACK) {
+                values[i / PACK][i % PACK] = left[index_of(operand, thread, depth, i / PACK, i % PACK)];
+            }
         }
     }
     return values;
 }
 
-fn fetch_right(member: u32, col: u32, depth: u32, end: u32) -> array<Scalar, PACK> {
-    var values = array<Scalar, PACK>();
-    if depth < end {
-        @unroll for (var i = 0u; i < PACK; i++) {
-            values[i] = right[at(params.right, member, min(col + i * RIGHT_PACKS, params.cols - 1u), depth)];
+fn fetch_right(operand: Operand, thread: u32, depth: u32, end: u32) -> array<array<Scalar, PACK>, RIGHT_LOADS> {
+    var values: array<array<Scalar, PACK>, RIGHT_LOADS>;
+    if is_inside(operand, depth, end) {
+        @unroll for (var i = 0u; i < RIGHT_LOADS * PACK; i++) { values[i / PACK][i % PACK] = right[index_of(operand, thread, depth, i / PACK, i % PACK)]; }
+    } else {
+        @unroll for (var i = 0u; i < RIGHT_LOADS * PACK; i++) {
+            values[i / PACK][i % PACK] = ZERO;
+            if exists(operand, thread, depth, end, i / PACK, i % PACK) {
+                values[i / PACK][i % PACK] = right[index_of(operand, thread, depth, i / PACK, i % PACK)];
+            }
         }
     }
     return values;
@@ -128,35 +159,25 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let end = min(start + params.run, params.depth);
 
     var sums: Sums;
-    var next_left: array<array<Scalar, PACK>, LEFT_LOADS>;
-    var next_right: array<array<Scalar, PACK>, RIGHT_LOADS>;
-    @unroll for (var load = 0u; load < LEFT_LOADS; load++) {
-        let slot = left_slot(thread, load);
-        next_left[load] = fetch_left(member, first_row + slot.outer, start + slot.depth, end);
-    }
-    @unroll for (var load = 0u; load < RIGHT_LOADS; load++) {
-        let slot = right_slot(thread, load);
-        next_right[load] = fetch_right(member, first_col + slot.outer, start + slot.depth, end);
-    }
+    let rows = Operand(params.left, LEFT_PACKS, LEFT_ALONG_DEPTH, member, first_row, params.rows);
+    let cols = Operand(params.right, RIGHT_PACKS, RIGHT_ALONG_DEPTH, member, first_col, params.cols);
+    var next_left = fetch_left(rows, thread, start, end);
+    var next_right = fetch_right(cols, thread, start, end);
 
     var slab = 0u;
     for (var next = start + DEPTH; next < end + DEPTH; next += DEPTH) {
         @unroll for (var load = 0u; load < LEFT_LOADS; load++) {
-            let slot = left_slot(thread, load);
+            let slot = slot_of(rows, thread, load);
             if thread < LEFT_PACKS * DEPTH { left_slabs[slab][slot.depth][slot.outer] = staged(next_left[load], params.conjugate_left); }
         }
         @unroll for (var load = 0u; load < RIGHT_LOADS; load++) {
-            let slot = right_slot(thread, load);
+            let slot = slot_of(cols, thread, load);
             if thread < RIGHT_PACKS * DEPTH { right_slabs[slab][slot.depth][slot.outer] = staged(next_right[load], params.conjugate_right); }
         }
         workgroupBarrier();
-        @unroll for (var load = 0u; load < LEFT_LOADS; load++) {
-            let slot = left_slot(thread, load);
-            next_left[load] = fetch_left(member, first_row + slot.outer, next + slot.depth, end);
-        }
-        @unroll for (var load = 0u; load < RIGHT_LOADS; load++) {
-            let slot = right_slot(thread, load);
-            next_right[load] = fetch_right(member, first_col + slot.outer, next + slot.depth, end);
+        if next < end {
+            next_left = fetch_left(rows, thread, next, end);
+            next_right = fetch_right(cols, thread, next, end);
         }
         multiply_slabs(&sums, slab, thread);
         slab ^= 1u;
@@ -169,19 +190,25 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     @unroll for (var j = 0u; j < THREAD_COLS; j++) {
         @unroll for (var i = 0u; i < THREAD_ROWS; i++) { sums[j][i] = weighted(weights, sums[j][i]); }
     }
-    // All loads come first, since the compiler cannot move one past a store.
+    // All loads come first, since the compiler cannot move one past a store. Past an edge they repeat the last entry.
     if !is_zero(weights.beta) {
         @unroll for (var j = 0u; j < THREAD_COLS; j++) {
+            let column = at(params.c, member, 0u, min(col + col_step(j), params.cols - 1u));
             @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
-                let old = c[at(params.c, member, min(row + row_step(i), params.rows - 1u), min(col + col_step(j), params.cols - 1u))];
-                sums[j][i] = mul_add(weights.beta, old, sums[j][i]);
+                sums[j][i] = mul_add(weights.beta, c[column + min(row + row_step(i), params.rows - 1u) * params.c.row], sums[j][i]);
             }
         }
+    }
+    if first_row + TILE_ROWS <= params.rows && first_col + TILE_COLS <= params.cols {
+        @unroll for (var j = 0u; j < THREAD_COLS; j++) {
+            @unroll for (var i = 0u; i < THREAD_ROWS; i++) { c[corner + col_step(j) * params.c.col + row_step(i) * params.c.row] = sums[j][i]; }
+        }
+        return;
     }
     @unroll for (var j = 0u; j < THREAD_COLS; j++) {
         if col + col_step(j) < params.cols {
             @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
-                if row + row_step(i) < params.rows { c[corner + row_step(i) * params.c.row + col_step(j) * params.c.col] = sums[j][i]; }
+                if row + row_step(i) < params.rows { c[corner + col_step(j) * params.c.col + row_step(i) * params.c.row] = sums[j][i]; }
             }
         }
     }

@@ -27,7 +27,7 @@ pub(crate) struct BlasTuning {
 impl BlasTuning {
     pub(crate) fn new(info: &DeviceInfo) -> Self {
         let software = info.kind == DeviceKind::Software;
-        let mut tiles = if software { vec![Tile::new([32, 32], [4, 4], 4)] } else { TILES.to_vec() };
+        let mut tiles = if software { vec![Tile::new([32, 32], [4, 4], 4)] } else { TILES[..7].to_vec() };
         if let Some(&forced) = TILES.get(knob("blas.tile", usize::MAX)) {
             tiles = vec![forced];
         }
@@ -52,7 +52,7 @@ impl BlasTuning {
     }
 }
 
-pub(super) const TILES: [Tile; 7] = [
+pub(super) const TILES: [Tile; 11] = [
     Tile::new([128, 128], [8, 8], 16),
     Tile::new([64, 64], [8, 4], 16),
     Tile::new([32, 32], [4, 4], 16),
@@ -60,6 +60,10 @@ pub(super) const TILES: [Tile; 7] = [
     Tile::new([32, 128], [4, 8], 16),
     Tile::new([128, 8], [4, 4], 16),
     Tile::new([8, 128], [4, 4], 16),
+    Tile::new([128, 128], [8, 8], 8),
+    Tile::new([128, 128], [8, 16], 8),
+    Tile::new([128, 64], [8, 8], 8),
+    Tile::new([128, 128], [16, 8], 16),
 ];
 
 pub(super) const TENSOR_TILES: [Tile; 6] = [
