@@ -3,24 +3,35 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use crate::device::knob;
 use crate::{Error, Result};
 
 /// Bounds the memory that submitted work holds on to.
 const MAX_SUBMISSIONS_IN_FLIGHT: usize = 96;
 
+/// A wait polls for this long before it sleeps. Polling recycles finished submissions while later ones still run, and
+/// ends without the latency of an interrupt.
+const POLLING_MICROSECONDS: usize = 10_000;
+
 pub(super) struct Queue {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
+    polling: Duration,
     lost: Arc<OnceLock<String>>,
     in_flight: Mutex<VecDeque<wgpu::SubmissionIndex>>,
 }
 
 impl Queue {
     pub(super) fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, lost: Arc::default(), in_flight: Mutex::default() }
+        // A software adapter needs the core itself.
+        let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let polling =
+            Duration::from_micros(if is_software { 0 } else { knob("wgpu.polling", POLLING_MICROSECONDS) as u64 });
+        Self { device, queue, polling, lost: Arc::default(), in_flight: Mutex::default() }
     }
 
     /// For a device that nobody else uses, so that its handlers are ours to set.
@@ -81,16 +92,25 @@ impl Queue {
         if submission.is_none() {
             self.in_flight.lock().clear();
         }
-        self.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None })
+        let start = Instant::now();
+        loop {
+            let timeout = (start.elapsed() < self.polling).then_some(Duration::ZERO);
+            if self.poll(wgpu::PollType::Wait { submission_index: submission.clone(), timeout })? {
+                return Ok(());
+            }
+        }
     }
 
-    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<()> {
+    /// Returns false if a wait timed out.
+    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<bool> {
         self.require_alive()?;
         // wgpu panics if this is the call that finds the device lost.
-        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(how).map_err(|error| error.to_string())));
-        if let Err(reason) = polled.unwrap_or_else(|_| Err("the driver failed while work was awaited".into())) {
-            self.lost.get_or_init(|| reason);
-        }
-        self.require_alive()
+        let reason = match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
+            Ok(Ok(_)) => return self.require_alive().map(|()| true),
+            Ok(Err(wgpu::PollError::Timeout)) => return self.require_alive().map(|()| false),
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "the driver failed while work was awaited".into(),
+        };
+        Err(Error::DeviceLost { reason: self.lost.get_or_init(|| reason).clone() })
     }
 }
