@@ -11,7 +11,8 @@ struct Params { table: View, bands: View, values: View, v: View, order: u32, dep
 @group(0) @binding(3) var<storage, read> v: array<Real>;
 
 fn pole_of(index: u32) -> Real {
-    return opaque(floor(fma(values[at(params.values, member, index, 0u)], Real(1.0) / EPSILON, Real(0.5)))) * EPSILON;
+    let epsilons = values[at(params.values, member, index, 0u)] * power_of_two(select(23, 52, IS_DOUBLE));
+    return opaque(round(epsilons)) * EPSILON;
 }
 
 fn z_of(index: u32, block: Block) -> Real {
