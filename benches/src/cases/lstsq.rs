@@ -11,7 +11,8 @@ use crate::run::{Outcome, Run};
 /// The routine `lstsq` takes the default method, and `lstsq-qr` QR alone, as its peers do.
 pub fn solve<T: Number>(run: &mut Run) -> Result<()> {
     let (shape, row_major) = (run.name.shape()?, run.name.row_major);
-    let options = if run.name.routine == "lstsq-qr" { LstsqOptions::new().method(Method::Qr) } else { LstsqOptions::new() };
+    let options =
+        if run.name.routine == "lstsq-qr" { LstsqOptions::new().method(Method::Qr) } else { LstsqOptions::new() };
     let (a, b) = (Host::<T>::normal(shape, 1), Host::<T>::normal(shape.resized(shape.rows, 1), 2));
     run.ours(&|gpu, timer| {
         let (input, sides) = (a.upload(gpu, row_major)?, b.upload(gpu, row_major)?);
@@ -30,6 +31,8 @@ fn error(a: &dyn Operator, b: &dyn Operator, x: &dyn Operator) -> f64 {
     worst(a.shape().count, &|member| {
         let [b, x] = [b, x].map(|column| column.times(member, &[Wide::ONE]));
         let residual: Vec<Wide> = a.times(member, &x).iter().zip(&b).map(|(product, b)| product - b).collect();
-        a.ratio(length(&a.adjoint_times(member, &residual)) / a.norm(member) / (a.norm(member) * length(&x) + length(&b)))
+        a.ratio(
+            length(&a.adjoint_times(member, &residual)) / a.norm(member) / (a.norm(member) * length(&x) + length(&b)),
+        )
     })
 }

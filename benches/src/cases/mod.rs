@@ -2,6 +2,8 @@
 
 mod blas;
 mod householder;
+mod lstsq;
+mod qr;
 mod rotation;
 mod sparse;
 mod svd;
@@ -32,6 +34,11 @@ const ROUTINES: &[(&str, &str, [CaseFunction; 4])] = &[
     ("larfg", "N [xCOUNT]", each!(householder::larfg)),
     ("givens-qr", "MxN [xCOUNT] [row-major]", each!(rotation::givens_qr)),
     ("gemm", "N | MxNxK [xCOUNT] [row-major]", each!(blas::gemm)),
+    ("qr", "MxN [xCOUNT] [row-major]", each!(qr::factor)),
+    ("thin-q", "MxN [xCOUNT] [row-major]", each!(qr::thin_q)),
+    ("streaming-qr", "MxN [xBLOCKS] [row-major]", each!(qr::streaming)),
+    ("lstsq", "MxN [xCOUNT] [row-major]", each!(lstsq::solve)),
+    ("lstsq-qr", "MxN [xCOUNT] [row-major]", each!(lstsq::solve)),
     ("svd", "MxN [xCOUNT] [row-major]", each!(svd::thin)),
     ("svdvals", "MxN [xCOUNT] [row-major]", each!(svd::values)),
     ("svd-top64", "MxN [xCOUNT] [row-major]", each!(svd::top)),
