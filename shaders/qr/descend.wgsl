@@ -5,13 +5,11 @@ struct Params {
     a: View,
     mixers: View,
     above: View,
-    v: View,
     rows: u32,
     cols: u32,
     node_rows: u32,
     // The rows at the top of `a` that hold their final values already.
     finished_rows: u32,
-    writes_v: u32,
     level: u32,
     first_slot: u32,
 }
@@ -19,7 +17,6 @@ struct Params {
 @group(0) @binding(0) var<storage, read_write> a: array<Scalar>;
 @group(0) @binding(1) var<storage, read> mixers: array<Scalar>;
 @group(0) @binding(2) var<storage, read> above: array<Scalar>;
-@group(0) @binding(3) var<storage, read_write> v: array<Scalar>;
 
 const PACKS = (SLOTS + PACK - 1u) / PACK;
 
@@ -75,10 +72,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             }
             @unroll for (var slot = 0u; slot < SLOTS; slot++) {
                 let col = slot * TEAMS + owner;
-                if col < params.cols {
-                    a[first + col * params.a.col] = sums[slot];
-                    if params.writes_v != 0u { v[at(params.v, group.z, first_row + row, col)] = sums[slot]; }
-                }
+                if col < params.cols { a[first + col * params.a.col] = sums[slot]; }
             }
         }
     }

@@ -4,7 +4,7 @@
 // Choosing each sign against its pivot makes it stable without pivoting. Then T = -U S V₁⁻ᴴ, where V₁ is the top of V,
 // and R becomes S R. The rest of V is Q U⁻¹, so U⁻¹ goes into `inverse` for the way down the tree.
 
-struct Params { a: View, mixers: View, stacked_r: View, inverse: View, t: View, tau: View, v: View, cols: u32, levels: u32, writes_v: u32 }
+struct Params { a: View, mixers: View, stacked_r: View, inverse: View, t: View, tau: View, cols: u32, levels: u32, writes_t: u32 }
 
 @group(0) @binding(0) var<storage, read_write> a: array<Scalar>;
 @group(0) @binding(1) var<storage, read> mixers: array<Scalar>;
@@ -12,7 +12,6 @@ struct Params { a: View, mixers: View, stacked_r: View, inverse: View, t: View, 
 @group(0) @binding(3) var<storage, read_write> inverse: array<Scalar>;
 @group(0) @binding(4) var<storage, read_write> t: array<Scalar>;
 @group(0) @binding(5) var<storage, read_write> tau: array<Scalar>;
-@group(0) @binding(6) var<storage, read_write> v: array<Scalar>;
 
 var<workgroup> signs: array<Real, WIDTH>;
 
@@ -73,7 +72,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     set_tile(cells);
     let inverse_of_u = solve_upper(identity(), size);
     let adjoint = adjoint_of_tile();
-    let lower = unit_lower(cells);
     var signed_u: Cells;
     @unroll for (var slot = 0u; slot < SLOTS; slot++) {
         let col = column_of(slot);
@@ -81,11 +79,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             inverse[at(params.inverse, member, lane, col)] = inverse_of_u[slot];
             a[at(params.a, member, lane, col)] = choose(cells[slot], scale(r[slot], signs[lane]), lane <= col);
             if lane <= col { signed_u[slot] = scale(cells[slot], -signs[col]); }
-            if params.writes_v != 0u { v[at(params.v, member, lane, col)] = lower[slot]; }
         }
     }
-    // T serves only to update further columns, as the copy of V does.
-    if params.writes_v == 0u { return; }
+    if params.writes_t == 0u { return; }
     set_tile(adjoint);
     if team == 0u && lane < WIDTH { reciprocals[lane] = ONE; }
     workgroupBarrier();

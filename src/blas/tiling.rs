@@ -27,7 +27,7 @@ pub(crate) struct BlasTuning {
 impl BlasTuning {
     pub(crate) fn new(info: &DeviceInfo) -> Self {
         let software = info.kind == DeviceKind::Software;
-        let mut tiles = if software { vec![Tile::new([32, 32], [4, 4], 4)] } else { TILES[..7].to_vec() };
+        let mut tiles = if software { vec![Tile::new([32, 32], [4, 4], 4)] } else { TILES.to_vec() };
         if let Some(&forced) = TILES.get(knob("blas.tile", usize::MAX)) {
             tiles = vec![forced];
         }
@@ -52,7 +52,8 @@ impl BlasTuning {
     }
 }
 
-pub(super) const TILES: [Tile; 11] = [
+pub(super) const TILES: [Tile; 8] = [
+    Tile::new([128, 128], [8, 16], 8),
     Tile::new([128, 128], [8, 8], 16),
     Tile::new([64, 64], [8, 4], 16),
     Tile::new([32, 32], [4, 4], 16),
@@ -60,10 +61,6 @@ pub(super) const TILES: [Tile; 11] = [
     Tile::new([32, 128], [4, 8], 16),
     Tile::new([128, 8], [4, 4], 16),
     Tile::new([8, 128], [4, 4], 16),
-    Tile::new([128, 128], [8, 8], 8),
-    Tile::new([128, 128], [8, 16], 8),
-    Tile::new([128, 64], [8, 8], 8),
-    Tile::new([128, 128], [16, 8], 16),
 ];
 
 pub(super) const TENSOR_TILES: [Tile; 6] = [
@@ -103,6 +100,10 @@ impl Tile {
             let parts = element.bytes() / 8;
             return Self { rows: self.rows / parts, thread_rows: self.thread_rows / parts, ..self };
         }
+        // Only devices with this much workgroup memory have the registers for 128 sums.
+        if element.bytes() > 4 || workgroup_bytes < 48 << 10 {
+            self.thread_cols = self.thread_cols.min(8);
+        }
         if element == Element::C64 {
             (self.rows, self.cols) = (self.rows * 4 / self.thread_rows, self.cols * 4 / self.thread_cols);
             (self.thread_rows, self.thread_cols) = (4, 4);
@@ -126,7 +127,8 @@ impl Tile {
         let cost = f64::from(
             if element.is_complex() { 4 } else { 1 } * if element.is_double() && !self.tensor { 2 } else { 1 },
         );
-        let efficiency = sums as f64 / (sums + 26) as f64;
+        // A workgroup that is alone on its processor leaves it idle at every barrier.
+        let efficiency = sums as f64 / (sums + 32) as f64 * if groups > 1 { 1.0 } else { 0.75 };
         let arithmetic = (self.rows * self.cols * self.depth) as f64 * cost / (MULTIPLICATIONS * efficiency);
         let traffic = ((self.rows + self.cols) * self.depth * element.bytes()) as f64 / BYTES;
         let step = (groups as f64 * arithmetic.max(traffic) + LATENCY / 4.0).max(LATENCY);

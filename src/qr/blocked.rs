@@ -3,8 +3,19 @@
 
 use super::panel::{Panel, panel_width};
 use crate::Result;
-use crate::array::RawView;
+use crate::array::{RawView, Scaling, Transfer};
 use crate::householder::BlockReflector;
+
+/// Writes the packed form of `source`, scaled down, into `packed`, which is column-major and may be `source`.
+pub(super) fn factor_scaled(source: &RawView, scaling: &Scaling, packed: &RawView, tau: &RawView) -> Result<()> {
+    let width = panel_width(source);
+    // A single panel reads each entry once, and so needs no copy.
+    if source.row_stride == 1 && (1..=width.min(source.rows)).contains(&source.cols) {
+        return Panel { width, a: packed, tau, t: None, source: Some((source, scaling)) }.factor();
+    }
+    Transfer::new(source, packed).scaled_down(scaling).run()?;
+    factor(packed, tau)
+}
 
 /// Overwrites `a`, whose columns are contiguous and whose entries are at most near 1, with LAPACK's packed form.
 pub(super) fn factor(a: &RawView, tau: &RawView) -> Result<()> {
@@ -34,10 +45,15 @@ pub(super) fn factor(a: &RawView, tau: &RawView) -> Result<()> {
         let reach = if end - start > width { end } else { cols };
         for first in (start..end).step_by(width) {
             let last = end.min(first + width);
-            let (panel, t) = (a.block(first..rows, first..last), t.block(0..last - first, 0..last - first));
-            let v = (last < cols).then(|| v.block(first - start..rows - start, first - start..last - start));
-            Panel { width, a: &panel, tau: &tau.row_range(first..last), v: v.as_ref(), t: &t }.factor()?;
-            if let Some(v) = v {
+            let panel = a.block(first..rows, first..last);
+            let t = (last < reach).then(|| t.block(0..last - first, 0..last - first));
+            Panel { width, a: &panel, tau: &tau.row_range(first..last), t: t.as_ref(), source: None }.factor()?;
+            if last == cols {
+                break;
+            }
+            let v = v.block(first - start..rows - start, first - start..last - start);
+            Transfer::new(&panel, &v).unit_lower().run()?;
+            if let Some(t) = t {
                 BlockReflector { v, t }.apply(true, &a.block(first..rows, last..reach))?;
             }
         }

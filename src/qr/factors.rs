@@ -30,8 +30,7 @@ impl Factors {
             return Ok(Self { scaling: fused::factor(a, &packed, &tau)?, packed, tau });
         }
         let scaling = Scaling::measure(a)?;
-        Transfer::new(a, &packed).scaled_down(&scaling).run()?;
-        blocked::factor(&packed, &tau)?;
+        blocked::factor_scaled(a, &scaling, &packed, &tau)?;
         Ok(Self { packed, tau, scaling })
     }
 

@@ -6,7 +6,7 @@
 //! Householder QR would have made, on the way back down.
 
 use crate::Result;
-use crate::array::RawView;
+use crate::array::{RawView, Scaling};
 use crate::kernel::{Kernel, Shader, shader};
 
 static PANEL: Shader = shader!("qr/panel", "qr/square", "householder/reflector");
@@ -29,10 +29,10 @@ pub(super) struct Panel<'a> {
     /// With contiguous columns, and at least as many rows as columns.
     pub(super) a: &'a RawView,
     pub(super) tau: &'a RawView,
-    /// Receives the reflectors with their ones and zeros, if they are to update further columns.
-    pub(super) v: Option<&'a RawView>,
-    /// Receives their T, in that case.
-    pub(super) t: &'a RawView,
+    /// Receives the T of the reflectors, if they are to update further columns.
+    pub(super) t: Option<&'a RawView>,
+    /// Where the panel is read from and how it is scaled down, if `a` does not hold it yet. Its columns are contiguous.
+    pub(super) source: Option<(&'a RawView, &'a Scaling)>,
 }
 
 /// The panel, or the stacked triangles of the level below.
@@ -74,18 +74,19 @@ impl Panel<'_> {
         let (count, cols) = (levels.len(), self.a.cols);
         levels.iter_mut().for_each(|level| level.first_slot += count - 1);
         let mixers = self.a.workspace(cols, (levels[count - 1].first_slot + 1) * cols)?;
-        (0..count).try_for_each(|index| self.factor_nodes(&levels, index, &mixers))?;
+        (0..count).try_for_each(|index| self.factor_nodes(&levels, index, Some(&mixers)))?;
         let inverse = self.a.workspace(cols, cols)?;
-        self.kernel(&RECONSTRUCT, self.a, self.v)
+        self.kernel(&RECONSTRUCT, self.a)
             .view("mixers", &mixers)
             .view("stacked_r", &levels[count - 1].a)
             .view("inverse", &inverse)
-            .view("t", self.t)
+            .optional_view("t", self.t)
+            .uint("writes_t", self.t.is_some().into())
             .view("tau", self.tau)
             .uint("levels", count)
             .launch([1, 1], self.a.count)?;
         levels.iter().enumerate().rev().try_for_each(|(index, level)| {
-            self.kernel(&DESCEND, &level.a, self.v.filter(|_| index == 0))
+            self.kernel(&DESCEND, &level.a)
                 .view("mixers", &mixers)
                 .view("above", levels.get(index + 1).map_or(&inverse, |above| &above.a))
                 .uint("rows", level.a.rows)
@@ -97,12 +98,17 @@ impl Panel<'_> {
         })
     }
 
-    fn factor_nodes(&self, levels: &[Level], index: usize, small: &RawView) -> Result<()> {
+    fn factor_nodes(&self, levels: &[Level], index: usize, small: Option<&RawView>) -> Result<()> {
         let (level, in_tree) = (&levels[index], levels.len() > 1);
         let stack = levels.get(index + 1).map(|above| &above.a);
-        self.kernel(&PANEL, &level.a, self.v.filter(|_| !in_tree))
+        let source = self.source.filter(|_| index == 0);
+        self.kernel(&PANEL, &level.a)
             .constant("ROWS", level.node_rows / TEAM)
-            .view("small", small)
+            .view("source", source.map_or(&level.a, |(source, _)| source))
+            .optional_view("magnitudes", source.map(|(_, scaling)| &scaling.magnitudes))
+            .uint("scales", source.is_some().into())
+            .optional_view("small", small)
+            .uint("writes_small", small.is_some().into())
             .view("tau", self.tau)
             .optional_view("stack", stack)
             .uint("rows", level.a.rows)
@@ -113,12 +119,7 @@ impl Panel<'_> {
             .launch_flat(level.nodes, self.a.count)
     }
 
-    fn kernel<'a>(&self, shader: &'static Shader, a: &'a RawView, v: Option<&'a RawView>) -> Kernel<'a> {
-        Kernel::new(shader, a.device(), a.element)
-            .constant("WIDTH", self.width)
-            .view("a", a)
-            .uint("cols", a.cols)
-            .optional_view("v", v)
-            .uint("writes_v", v.is_some().into())
+    fn kernel<'a>(&self, shader: &'static Shader, a: &'a RawView) -> Kernel<'a> {
+        Kernel::new(shader, a.device(), a.element).constant("WIDTH", self.width).view("a", a).uint("cols", a.cols)
     }
 }

@@ -34,7 +34,7 @@ impl QrTuning {
                     2048
                 },
             ),
-            shortest_leaf: if software { 256 } else { 128 },
+            shortest_leaf: knob("qr.shortest_leaf", 256),
             block: knob("qr.block", 128),
             blocked_entries: knob("qr.blocked_entries", 2 << 20),
             stack_bytes: (info.capabilities.max_binding_bytes / 2).min(256 << 20) as usize,
