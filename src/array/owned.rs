@@ -3,11 +3,12 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+use super::reference::Stored;
 use super::{ArrayRef, Order, RawView, Statuses};
 use crate::{Device, Result, Scalar};
 
 /// A [`Vector`], [`Matrix`] or [`Batch`] that owns its device memory. Its methods are those of [`ArrayRef`].
-pub struct Array<T, const AXES: usize>(ArrayRef<T, AXES>);
+pub struct Array<T, const AXES: usize>(Stored<T, AXES>);
 
 /// A vector on a device.
 pub type Vector<T> = Array<T, 1>;
@@ -28,7 +29,7 @@ pub type Batch<T> = Array<T, 3>;
 impl<T: Scalar, const AXES: usize> Array<T, AXES> {
     /// Reading the array checks `statuses`, if there are any.
     pub(crate) fn from_raw(raw: RawView, statuses: Option<Statuses>) -> Self {
-        Self(ArrayRef::new(raw, statuses))
+        Self(Stored::new(raw, statuses))
     }
 
     fn uploaded(device: &Device, shape: [usize; 3], order: Order, data: &[T]) -> Result<Self> {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::ptr;
 
 use super::{Array, RawView, Statuses, Transfer, View, ViewMut};
 use crate::{Device, Result, Scalar};
@@ -10,11 +12,35 @@ use crate::{Device, Result, Scalar};
 ///
 /// [`Array`], [`View`] and [`ViewMut`] dereference to it, as `Vec` does to a slice. So wherever a routine takes
 /// `&ArrayRef`, pass `&matrix` or `&view`.
+#[repr(C)]
 pub struct ArrayRef<T, const AXES: usize> {
     pub(crate) raw: RawView,
     /// Of the factorization that wrote this array. Reading checks it.
     pub(crate) statuses: Option<Statuses>,
     scalar: PhantomData<T>,
+    /// Makes the type unsized, like a slice. Only then does `&matrix()?` coerce to it, and `mem::swap` cannot move a
+    /// view's memory into an array.
+    unsized_tail: [()],
+}
+
+/// The sized twin of [`ArrayRef`] that arrays and views hold.
+#[repr(C)]
+pub(super) struct Stored<T, const AXES: usize>(RawView, Option<Statuses>, PhantomData<T>);
+
+impl<T, const AXES: usize> Deref for Stored<T, AXES> {
+    type Target = ArrayRef<T, AXES>;
+
+    fn deref(&self) -> &Self::Target {
+        // SAFETY: both are `repr(C)` with the same fields, and the tail takes no room.
+        unsafe { &*(ptr::slice_from_raw_parts(ptr::from_ref(self).cast::<()>(), 0) as *const Self::Target) }
+    }
+}
+
+impl<T, const AXES: usize> DerefMut for Stored<T, AXES> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        // SAFETY: as in `deref`.
+        unsafe { &mut *(ptr::slice_from_raw_parts_mut(ptr::from_mut(self).cast::<()>(), 0) as *mut Self::Target) }
+    }
 }
 
 /// A number of axes, as a type for [`MatrixAxes`].
@@ -33,13 +59,15 @@ mod sealed {
     impl<const AXES: usize> Sealed for super::Axes<AXES> {}
 }
 
-impl<T: Scalar, const AXES: usize> ArrayRef<T, AXES> {
+impl<T: Scalar, const AXES: usize> Stored<T, AXES> {
     pub(super) fn new(raw: RawView, statuses: Option<Statuses>) -> Self {
         const { assert!(1 <= AXES && AXES <= 3, "an array has 1, 2 or 3 axes") };
         debug_assert!(raw.element == T::ELEMENT && (AXES == 3 || raw.count == 1) && (AXES > 1 || raw.cols == 1));
-        Self { raw, statuses, scalar: PhantomData }
+        Self(raw, statuses, PhantomData)
     }
+}
 
+impl<T: Scalar, const AXES: usize> ArrayRef<T, AXES> {
     /// The device that holds the array.
     pub fn device(&self) -> &Device {
         self.raw.device()

@@ -4,24 +4,25 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
+use super::reference::Stored;
 use super::{ArrayRef, RawView, Statuses};
 use crate::Scalar;
 
 /// A part of an array, with any strides. Its methods are those of [`ArrayRef`].
-pub struct View<'a, T, const AXES: usize>(ArrayRef<T, AXES>, PhantomData<&'a T>);
+pub struct View<'a, T, const AXES: usize>(Stored<T, AXES>, PhantomData<&'a T>);
 
 /// A part of an array that routines may write. Its methods are those of [`ArrayRef`].
-pub struct ViewMut<'a, T, const AXES: usize>(ArrayRef<T, AXES>, PhantomData<&'a mut T>);
+pub struct ViewMut<'a, T, const AXES: usize>(Stored<T, AXES>, PhantomData<&'a mut T>);
 
 impl<T: Scalar, const AXES: usize> View<'_, T, AXES> {
     pub(crate) fn from_raw(raw: RawView, statuses: Option<Statuses>) -> Self {
-        Self(ArrayRef::new(raw, statuses), PhantomData)
+        Self(Stored::new(raw, statuses), PhantomData)
     }
 }
 
 impl<T: Scalar, const AXES: usize> ViewMut<'_, T, AXES> {
     pub(crate) fn from_raw(raw: RawView) -> Self {
-        Self(ArrayRef::new(raw, None), PhantomData)
+        Self(Stored::new(raw, None), PhantomData)
     }
 }
 
