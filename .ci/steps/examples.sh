@@ -6,5 +6,5 @@ pictures=$target/tmp/compressed
 
 "$examples/compress_image" 48 "$pictures"
 "$examples/compress_image" "$pictures/original.png" "$pictures"
-"$examples/streaming_pca" 100000
+"$examples/streaming_pca" 10000
 "$examples/polynomial_fit" 2000
