@@ -22,8 +22,8 @@ fn ndarray() -> givens::Result<()> {
         assert!(uploaded.read_row_major()?.iter().eq(&view));
         assert_eq!(download(&uploaded)?, view);
         let matrix = view.index_axis(Axis(0), 1);
-        assert_eq!(download(&*upload(&GPU, &matrix)?)?, matrix);
-        assert_eq!(download(&*upload(&GPU, &matrix.column(1))?)?, matrix.column(1));
+        assert_eq!(download(&upload(&GPU, &matrix)?)?, matrix);
+        assert_eq!(download(&upload(&GPU, &matrix.column(1))?)?, matrix.column(1));
     }
     Ok(())
 }
@@ -39,7 +39,7 @@ fn nalgebra() -> givens::Result<()> {
     let uploaded = upload(&GPU, &matrix.view((1, 2), (2, 2)))?;
     assert_eq!(uploaded.read_row_major()?, [entry(1, 2), entry(1, 3), entry(2, 2), entry(2, 3)]);
     assert_eq!(download(&uploaded)?, matrix.view((1, 2), (2, 2)));
-    assert_eq!(download_vector(&*upload_vector(&GPU, &matrix.column(3))?)?, matrix.column(3));
+    assert_eq!(download_vector(&upload_vector(&GPU, &matrix.column(3))?)?, matrix.column(3));
 
     let matrices = [Matrix2x3::from_fn(entry), -Matrix2x3::from_fn(entry)];
     let batch = upload_batch(&GPU, &matrices)?;
@@ -58,6 +58,6 @@ fn faer() -> givens::Result<()> {
     let uploaded = upload(&GPU, view)?;
     assert_eq!(uploaded.row(0)?.read()?, [entry(0, 2), entry(1, 2)]);
     assert_eq!(download(&uploaded)?, view);
-    assert_eq!(download_vector(&*upload_vector(&GPU, view.col(1))?)?, view.col(1));
+    assert_eq!(download_vector(&upload_vector(&GPU, view.col(1))?)?, view.col(1));
     Ok(())
 }

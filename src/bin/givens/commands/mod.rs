@@ -6,6 +6,7 @@ mod larfg;
 mod lstsq;
 mod qr;
 mod rotg;
+mod selftest;
 mod spmv;
 mod svd;
 
@@ -29,6 +30,8 @@ pub(crate) enum Command {
     Convert(convert::Convert),
     /// List the devices, with their backend, f64 support and limits
     Devices(devices::Devices),
+    /// Check the accuracy of every routine on a device, and print a report to paste into a bug
+    Selftest(selftest::Selftest),
 }
 
 impl Command {
@@ -42,6 +45,7 @@ impl Command {
             Self::Larfg(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Devices(command) => command.run(),
+            Self::Selftest(command) => command.run(),
         }
     }
 }
