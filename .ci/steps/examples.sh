@@ -8,3 +8,6 @@ pictures=$target/tmp/compressed
 "$examples/compress_image" "$pictures/original.png" "$pictures"
 "$examples/streaming_pca" 10000
 "$examples/polynomial_fit" 2000
+"$examples/kabsch" 5000
+# Says that it skips where there is no NVIDIA GPU.
+"$examples/cuda_buffers"
