@@ -2,6 +2,7 @@
 
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
 
 use crate::array::RawView;
 use crate::blas::{Op, gemm};
@@ -101,5 +102,20 @@ fn filling_the_device_is_an_error_after_which_it_works() {
         held.clear();
         checked_calls(gpu, 2);
         gpu.release_pooled_memory().unwrap();
+    }
+}
+
+/// A transfer hands its copying to the pool, whose threads may meanwhile start other transfers.
+#[test]
+fn large_transfers_from_a_rayon_pool_do_not_wait_for_each_other() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS as usize).build().unwrap();
+    for gpu in devices() {
+        pool.install(|| {
+            (0..32_u8).into_par_iter().for_each(|task| {
+                let data = vec![f32::from(task); 3 << 20];
+                let read = Vector::from_slice(gpu, &data).unwrap().read().unwrap();
+                assert!(bytemuck::cast_slice::<_, u8>(&read) == bytemuck::cast_slice::<_, u8>(&data));
+            });
+        });
     }
 }

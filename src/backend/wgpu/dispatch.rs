@@ -39,7 +39,8 @@ impl Dispatcher {
     pub(super) fn run(&mut self, backend: &WgpuBackend, mut launches: &[Launch]) -> Result<()> {
         let (queue, watch) = (&*backend.queue, backend.watch.as_deref());
         while !launches.is_empty() {
-            let (dispatches, uniforms) = self.prepare_some(backend, &mut launches)?;
+            let (dispatches, uniforms) =
+                self.prepare_some(queue, &mut launches, invocations_a_submission(backend.info.kind))?;
             queue.submit(|encoder| self.encode(queue, encoder, &dispatches, &uniforms, watch))?;
             watch.inspect(|watch| watch.expect_one_more());
         }
@@ -55,17 +56,17 @@ impl Dispatcher {
     /// Takes one submission's worth off the front of `launches`, and returns it with its uniform parameters.
     fn prepare_some<'a>(
         &mut self,
-        backend: &WgpuBackend,
+        queue: &Queue,
         launches: &mut &'a [Launch],
+        mut invocations: u64,
     ) -> Result<(Vec<Dispatch<'a>>, Vec<u8>)> {
         let (mut dispatches, mut uniforms) = (Vec::new(), Vec::new());
-        let mut budget = invocations_a_submission(backend.info.kind);
-        while budget > 0
+        while invocations > 0
             && dispatches.len() < MAX_LAUNCHES_A_SUBMISSION
             && let Some(launch) = launches.split_off_first()
         {
-            let dispatch = self.prepare(&backend.queue, launch, &mut uniforms)?;
-            budget = budget.saturating_sub(
+            let dispatch = self.prepare(queue, launch, &mut uniforms)?;
+            invocations = invocations.saturating_sub(
                 launch.groups.iter().fold(dispatch.kernel.threads, |all, &groups| all * u64::from(groups)),
             );
             dispatches.push(dispatch);
@@ -154,6 +155,7 @@ impl Dispatch<'_> {
         pass.set_bind_group(0, &self.buffers, &[]);
         match &self.params {
             Some((group, offset)) => pass.set_bind_group(1, group, &[*offset]),
+            None if self.launch.params.is_empty() => {}
             None => pass.set_immediates(0, &self.launch.params),
         }
         let [x, y, z] = self.launch.groups;
@@ -161,17 +163,14 @@ impl Dispatch<'_> {
     }
 }
 
-/// Encodes for a submission at an unknown time, so each pass gets a parameter buffer of its own.
+/// Encodes for a submission at an unknown time, so each pass gets a parameter buffer of its own. The passes are as long
+/// as they can be, since Metal loses the device if too many wait.
 #[cfg(feature = "wgpu-31")]
-pub(super) fn encode_apart(
-    backend: &WgpuBackend,
-    encoder: &mut wgpu::CommandEncoder,
-    mut launches: &[Launch],
-) -> Result<()> {
+pub(super) fn encode_apart(queue: &Queue, encoder: &mut wgpu::CommandEncoder, mut launches: &[Launch]) -> Result<()> {
     while !launches.is_empty() {
         let mut dispatcher = Dispatcher::default();
-        let (dispatches, uniforms) = dispatcher.prepare_some(backend, &mut launches)?;
-        backend.queue.checked(0, || dispatcher.encode(&backend.queue, encoder, &dispatches, &uniforms, None))?;
+        let (dispatches, uniforms) = dispatcher.prepare_some(queue, &mut launches, u64::MAX)?;
+        queue.checked(0, || dispatcher.encode(queue, encoder, &dispatches, &uniforms, None))?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ mod pipeline;
 mod queue;
 #[cfg(feature = "wgpu-31")]
 mod sharing;
+mod subgroups;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -45,7 +46,7 @@ pub(crate) struct WgpuBackend {
 
 impl WgpuBackend {
     fn new(info: DeviceInfo, queue: Queue) -> Result<Self> {
-        Ok(Self {
+        let mut backend = Self {
             info,
             watch: Watch::if_needed(&queue)?,
             queue: Arc::new(queue),
@@ -53,7 +54,22 @@ impl WgpuBackend {
             staging: Mutex::default(),
             #[cfg(feature = "wgpu-31")]
             shared: Mutex::default(),
-        })
+        };
+        let lanes = backend.info.capabilities.lanes;
+        if lanes > 1 && !matches!(subgroups::exchange_within(&backend, lanes), Ok(true)) {
+            log::warn!("not using the subgroups of {}: a trial of {lanes} lanes failed", backend.info);
+            backend.info.capabilities.lanes = 1;
+        }
+        Ok(backend)
+    }
+
+    /// Holds no lock meanwhile: a transfer waits for rayon's threads, which may be waiting to transfer. One that finds
+    /// the buffers taken makes its own.
+    fn with_staging(&self, transfer: impl FnOnce(&mut Staging) -> Result<()>) -> Result<()> {
+        let mut staging = std::mem::take(&mut *self.staging.lock());
+        let result = transfer(&mut staging);
+        self.staging.lock().fill_gaps_from(staging);
+        result
     }
 
     fn start_check(&self) -> Result<Option<Check>> {
@@ -116,17 +132,14 @@ impl Backend for WgpuBackend {
     }
 
     fn write(&self, memory: &Memory, offset: u64, data: &[u8]) -> Result<()> {
-        self.staging.lock().upload(&self.queue, Allocation::for_use(memory, BufferUsages::COPY_DST)?, offset, data)
+        let target = Allocation::for_use(memory, BufferUsages::COPY_DST)?;
+        self.with_staging(|staging| staging.upload(&self.queue, target, offset, data))
     }
 
     fn read(&self, memory: &Memory, offset: u64, into: &mut [u8]) -> Result<()> {
         let check = self.start_check()?;
-        self.staging.lock().download(
-            &self.queue,
-            Allocation::for_use(memory, BufferUsages::COPY_SRC)?,
-            offset,
-            into,
-        )?;
+        let source = Allocation::for_use(memory, BufferUsages::COPY_SRC)?;
+        self.with_staging(|staging| staging.download(&self.queue, source, offset, into))?;
         check.map_or(Ok(()), Check::finish)
     }
 

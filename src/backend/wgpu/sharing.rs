@@ -69,12 +69,12 @@ impl WgpuBackend {
 
     pub(crate) fn encode(&self, encoder: &mut wgpu::CommandEncoder, steps: &[Step]) -> Result<()> {
         steps.iter().try_for_each(|step| match step {
-            Step::Run(launches) => dispatch::encode_apart(self, encoder, launches),
+            Step::Run(launches) => dispatch::encode_apart(&self.queue, encoder, launches),
             Step::Write { memory, offset, data } => {
                 let (target, bytes) = (Allocation::for_use(memory, wgpu::BufferUsages::COPY_DST)?, data.len() as u64);
                 let staging =
                     self.queue.create_buffer(bytes, wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST)?;
-                self.staging.lock().upload(&self.queue, &staging, 0, data)?;
+                self.with_staging(|ring| ring.upload(&self.queue, &staging, 0, data))?;
                 encoder.copy_buffer_to_buffer(&staging, 0, target, *offset, bytes);
                 Ok(())
             }

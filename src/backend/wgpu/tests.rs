@@ -76,3 +76,12 @@ fn every_call_on_a_lost_device_is_an_error() {
     assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(Error::DeviceLost { .. }))), "{outcomes:?}");
     assert_eq!(iterate(&own_device(), 1), Ok(vec![step(1)]));
 }
+
+#[test]
+fn subgroups_that_are_smaller_than_the_driver_says_are_not_used() {
+    let (adapter, mut info) = super::adapters().remove(0);
+    let reported = info.capabilities.lanes;
+    assert_eq!(super::open(&adapter, info.clone()).unwrap().info.capabilities.lanes, reported);
+    info.capabilities.lanes = if reported > 1 { 256 } else { 1 };
+    assert_eq!(super::open(&adapter, info).unwrap().info.capabilities.lanes, 1);
+}

@@ -27,6 +27,14 @@ pub(super) struct Staging {
 }
 
 impl Staging {
+    pub(super) fn fill_gaps_from(&mut self, other: Self) {
+        fn merge<T>(ring: &mut [Option<T>; RING], other: [Option<T>; RING]) {
+            ring.iter_mut().zip(other).for_each(|(slot, other)| *slot = slot.take().or(other));
+        }
+        merge(&mut self.uploads, other.uploads);
+        merge(&mut self.downloads, other.downloads);
+    }
+
     pub(super) fn upload(&mut self, queue: &Queue, target: &wgpu::Buffer, offset: u64, data: &[u8]) -> Result<()> {
         if data.len() <= SMALL_UPLOAD_BYTES {
             return queue.submit(|_| queue.queue.write_buffer(target, offset, data)).map(drop);
