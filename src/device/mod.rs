@@ -151,6 +151,15 @@ impl Device {
         &*self.shared.backend
     }
 
+    /// Starts a new submission after a long launch, since watchdogs time whole ones. A recording has only its own.
+    pub(crate) fn end_submission(&self) -> Result<()> {
+        #[cfg(feature = "wgpu-31")]
+        if self.is_recording() {
+            return Ok(());
+        }
+        self.shared.queue.submit(self.backend())
+    }
+
     /// The backend, once it has been handed every launch recorded so far.
     pub(crate) fn submitted(&self) -> Result<&dyn Backend> {
         #[cfg(feature = "wgpu-31")]

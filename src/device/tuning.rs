@@ -17,6 +17,8 @@ pub(crate) struct Tuning {
 
     // sparse
     pub(crate) fused_qr: crate::qr::fused::FusedTuning,
+    /// The workspace that a batch of least-squares problems may take beyond twice its size.
+    pub(crate) lstsq_spare_bytes: usize,
     pub(crate) jacobi: crate::svd::jacobi::JacobiTuning,
     pub(crate) svd: crate::svd::Tuning,
 }
@@ -37,6 +39,7 @@ impl Tuning {
 
             // sparse
             fused_qr: crate::qr::fused::FusedTuning::new(info),
+            lstsq_spare_bytes: 32 << 20,
             jacobi: crate::svd::jacobi::JacobiTuning::new(info),
             svd: crate::svd::Tuning::new(info),
         }

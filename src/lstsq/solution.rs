@@ -21,7 +21,8 @@ pub struct Solution<T: Scalar, const AXES: usize = 1> {
 
 impl<T: Scalar, const AXES: usize> Solution<T, AXES> {
     pub(super) fn new(Solved { x, residual_norms, ranks, full_rank, statuses }: Solved) -> Self {
-        let residual_norms = Vector::from_raw(residual_norms, Some(statuses.clone()));
+        let flat = RawView { count: 1, rows: residual_norms.len(), ..residual_norms };
+        let residual_norms = Vector::from_raw(flat, Some(statuses.clone()));
         Self { x: Array::from_raw(x, Some(statuses.clone())), residual_norms, ranks, full_rank, statuses }
     }
 

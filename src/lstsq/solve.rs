@@ -8,11 +8,13 @@ use crate::Result;
 use crate::array::{RawView, Scaling, Statuses, Transfer};
 use crate::blas::runs::norms;
 use crate::blas::{Triangle, Triangular};
-use crate::qr::Factors;
+use crate::qr::{Factors, flag_singular};
+use crate::scalar::Element;
+use crate::svd::jacobi::fused_fits;
 
 pub(super) struct Solved {
     pub(super) x: RawView,
-    /// One column, with an entry for each right-hand side of each member.
+    /// A workspace with one column for each member, and an entry for each right-hand side.
     pub(super) residual_norms: RawView,
     pub(super) ranks: Option<RawView>,
     pub(super) full_rank: usize,
@@ -21,6 +23,29 @@ pub(super) struct Solved {
 
 /// Through the SVD if there is an `rcond`, and else by substitution.
 pub(super) fn solve(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solved> {
+    let (size, k) = (a.rows * a.cols, a.rows.min(a.cols));
+    let squares = if fused_fits(&a.block(0..k, 0..k)) { 3 } else { 9 };
+    let room = 2 * a.len() + a.device().tuning().lstsq_spare_bytes / a.element.bytes();
+    let most_members = (room / (size + squares * k * k).max(1)).max(1);
+    if rcond.is_none() || a.is_empty() || a.count <= most_members {
+        return solve_at_once(a, b, rcond);
+    }
+
+    // R and its SVD are several times a square A, so the members take turns.
+    let (x, norms) = (b.workspace(a.cols, b.cols)?, b.workspace_of(b.element.real(), b.cols, 1)?);
+    let (ranks, statuses) = (a.workspace_of(Element::U32, 1, 1)?, Statuses::unwritten(a)?);
+    for first in (0..a.count).step_by(most_members) {
+        let members = first..a.count.min(first + most_members);
+        let part = solve_at_once(&a.members(members.clone()), &b.members(members.clone()), rcond)?;
+        let results = [(&part.x, &x), (&part.residual_norms, &norms), (part.statuses.raw(), statuses.raw())];
+        for (source, whole) in results.into_iter().chain(part.ranks.as_ref().zip(Some(&ranks))) {
+            Transfer::new(source, &whole.members(members.clone())).run()?;
+        }
+    }
+    Ok(Solved { x, residual_norms: norms, ranks: Some(ranks), full_rank: k, statuses })
+}
+
+fn solve_at_once(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solved> {
     let (is_wide, k) = (a.rows < a.cols, a.rows.min(a.cols));
     let factors = Factors::new(&if is_wide { a.transposed() } else { a.clone() })?;
     let (b_scaling, sides) = (Scaling::measure(b)?, b.workspace(b.rows, b.cols)?);
@@ -48,7 +73,7 @@ pub(super) fn solve(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solv
             (Some(ranks), sides)
         }
         None => {
-            crate::qr::flag_singular(&r, &statuses)?;
+            flag_singular(&r, &statuses)?;
             Transfer::new(&reduced_sides, &y).run()?;
             let triangle = Triangular::new(&r, Triangle::Upper);
             if is_wide { triangle.adjoint() } else { triangle }.solve(&y)?;
@@ -75,5 +100,5 @@ fn unscaled_norms(misfit: &RawView, scaling: &Scaling, statuses: &Statuses) -> R
         norms(&columns, &all.entries_as_members())?;
     }
     Transfer::new(&by_member, &by_member).scaled_up(scaling).poisoned(statuses).run()?;
-    Ok(all)
+    Ok(by_member)
 }

@@ -36,6 +36,8 @@ fn column_norm(a: &HostMatrix, col: usize) -> f64 {
 }
 
 fn solutions_are_the_shortest_of_the_best<T: Scalar>(gpu: &Device) {
+    // The members then take turns.
+    let gpu = &gpu.tuned(|tuning| tuning.lstsq_spare_bytes = 0);
     let shapes = proptest::sample::select(&[[11, 6, 1], [6, 11, 3], [3, 3, 3]]);
     for_some(8, (shapes, 0..1000u64, -60..60i32, -60..60i32), |(shape @ [m, n, sides], seed, a_power, b_power)| {
         let (k, a_scale, b_scale) = (m.min(n), 2f64.powi(a_power), 2f64.powi(b_power));

@@ -11,6 +11,9 @@ static FUSED: Shader = shader!("svd/jacobi/fused", "svd/jacobi/rotation");
 /// The registers of one multiprocessor, beyond which most of a matrix would spill to memory.
 const MOST_WORDS_A_MEMBER: usize = 1 << 16;
 
+/// Ten sweeps take about this many multiplications for each column and each entry of W and V.
+const WORK_FACTOR: usize = 30;
+
 /// Whether [`fused`] takes matrices of this shape.
 pub(crate) fn fused_fits(a: &RawView) -> bool {
     let (rows, cols) = (a.rows.max(a.cols), a.rows.min(a.cols));
@@ -23,10 +26,25 @@ pub(crate) fn fused(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
         return Statuses::ok(a);
     }
     let job = Upright::new(a, outputs);
-    let Some(layout) = Layout::choose(a, job.a.rows, job.a.cols, job.right_rows()) else {
+    let (rows, cols, right_rows) = (job.a.rows, job.a.cols, job.right_rows());
+    let Some(layout) = Layout::choose(a, rows, cols, right_rows) else {
         return super::general(a, outputs);
     };
     let statuses = Statuses::unwritten(a)?;
+    let most_members =
+        (a.device().tuning().blas.launch_work / (WORK_FACTOR * cols * cols * (rows + right_rows))).max(1);
+    for first in (0..a.count).step_by(most_members) {
+        if first > 0 {
+            a.device().end_submission()?;
+        }
+        let members = first..a.count.min(first + most_members);
+        launch(&job.members(&members), &statuses.raw().members(members), layout)?;
+    }
+    Ok(statuses)
+}
+
+fn launch(job: &Upright, statuses: &RawView, layout: Layout) -> Result<()> {
+    let a = &job.a;
     Kernel::new(&FUSED, a.device(), a.element)
         .constant("THREADS", layout.threads)
         .constant("TEAMS", layout.teams.next_power_of_two())
@@ -34,17 +52,16 @@ pub(crate) fn fused(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
         .constant("ROWS", layout.rows)
         .constant("RIGHT_ROWS", layout.right_rows)
         .constant("MAIL_ROUNDS", layout.mail_rounds)
-        .view("a", &job.a)
+        .view("a", a)
         .optional_view("left", job.left.as_ref())
         .view("values", &job.values)
         .optional_view("right", job.right.as_ref())
-        .view("statuses", statuses.raw())
-        .uint("rows", job.a.rows)
-        .uint("cols", job.a.cols)
+        .view("statuses", statuses)
+        .uint("rows", a.rows)
+        .uint("cols", a.cols)
         .uint("with_left", job.left.is_some().into())
         .uint("most_sweeps", a.device().tuning().jacobi.most_sweeps)
-        .launch_packed(layout.teams, a.count)?;
-    Ok(statuses)
+        .launch_packed(layout.teams, a.count)
 }
 
 /// How matrices are dealt out to threads. The names are those of the kernel's constants.

@@ -28,13 +28,13 @@ pub(crate) fn general(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
     let last_change = a.workspace_of(Element::U32, 1, 1)?;
     last_change.fill(0.0)?;
 
-    let threads = match rows {
-        0..=256 => tuning.pair_threads.min(32),
-        257..=32_768 => tuning.pair_threads,
-        _ => 256,
+    let (threads, run) = match rows {
+        0..=256 => (tuning.pair_threads.min(32), 2),
+        257..=32_768 => (tuning.pair_threads, 2),
+        _ => (256, 16),
     };
     let on_columns = |shader| {
-        let kernel = Kernel::new(shader, a.device(), a.element).constant("THREADS", threads);
+        let kernel = Kernel::new(shader, a.device(), a.element).constant("THREADS", threads).constant("RUN", run);
         kernel.view("w", &w).view("v", &v).uint("v_rows", v_rows)
     };
     let on_scaled_columns = |shader| on_columns(shader).view("exponents", &exponents).uint("rows", rows);

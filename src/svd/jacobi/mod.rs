@@ -9,6 +9,8 @@ mod general;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::ops::Range;
+
 pub(crate) use fused::{fused, fused_fits};
 pub(crate) use general::general;
 
@@ -31,7 +33,7 @@ pub(crate) struct JacobiTuning {
     pub(crate) group_threads: usize,
     /// The threads for one pair of columns in the general iteration.
     pub(crate) pair_threads: usize,
-    /// Normal input takes about 10 sweeps, and steeply graded input up to 40.
+    /// Normal input takes about 10 sweeps, and steeply graded input several times as many.
     pub(crate) most_sweeps: usize,
 }
 
@@ -66,6 +68,16 @@ impl Upright {
             Self { a: a.clone(), left: u, values, right: v }
         } else {
             Self { a: a.transposed(), left: v, values, right: u }
+        }
+    }
+
+    fn members(&self, members: &Range<usize>) -> Self {
+        let cut = |view: &RawView| view.members(members.clone());
+        Self {
+            a: cut(&self.a),
+            left: self.left.as_ref().map(cut),
+            values: cut(&self.values),
+            right: self.right.as_ref().map(cut),
         }
     }
 

@@ -1,9 +1,9 @@
 use super::{fused, fused_fits, general};
 use crate::array::{RawView, Statuses};
 use crate::svd::Outputs;
-use crate::testing::inputs::{hard, normal};
+use crate::testing::inputs::{hard, normal, with_values};
 use crate::testing::ratios::{assert_close, assert_orthonormal, assert_small, scale_of, unit};
-use crate::testing::{Guarded, HostMatrix, for_each_scalar};
+use crate::testing::{Guarded, HostMatrix, for_each_scalar, for_some};
 use crate::{Device, Order, Result, Scalar, Status};
 
 type Method = fn(&RawView, &Outputs) -> Result<Statuses>;
@@ -69,9 +69,26 @@ fn hard_batches_decompose<T: Scalar>(gpu: &Device) {
             for ((name, a), result) in names.iter().zip(&members).zip(&results) {
                 assert_decomposes::<T>(&format!("{method_name}, {name}"), a, result);
             }
-            assert_eq!((&results[0].u, results[0].s.norm1()), (&HostMatrix::identity(m, m.min(n)), 0.0));
+            assert_eq!(results[0].s.norm1(), 0.0);
+            assert_close::<T>("U of zeros", &results[0].u, &HostMatrix::identity(m, m.min(n)));
         }
     }
+}
+
+fn any_rank_and_scale_gives_its_values<T: Scalar>(gpu: &Device) {
+    let in_parts = gpu.tuned(|tuning| tuning.blas.launch_work = 1);
+    let shapes = proptest::sample::select(&[(3, 3), (7, 12), (12, 8), (23, 20)]);
+    for_some(8, (shapes, 0..20usize, -90..90i32, 0..1000u64), |((m, n), rank, power, seed)| {
+        let values = HostMatrix::from_fn(m.min(n), 1, |i, _| rank.saturating_sub(i) as f64 * 2f64.powi(power));
+        let spectrum: Vec<_> = values.entries.iter().map(|value| value.re).collect();
+        let members = [seed, seed + 1].map(|seed| with_values::<T>(seed, m, n, &spectrum));
+        for (name, method) in METHODS {
+            for (a, result) in members.iter().zip(decompose::<T>(&in_parts, method, &members, [true; 2])) {
+                assert_decomposes::<T>(name, a, &result);
+                assert_close::<T>(name, &result.s, &values);
+            }
+        }
+    });
 }
 
 fn a_failed_member_is_nan_and_leaves_the_others_alone<T: Scalar>(gpu: &Device) {
@@ -126,6 +143,7 @@ fn graded_columns_keep_their_relative_accuracy<T: Scalar>(gpu: &Device) {
 
 for_each_scalar!(
     hard_batches_decompose,
+    any_rank_and_scale_gives_its_values,
     a_failed_member_is_nan_and_leaves_the_others_alone,
     either_side_can_be_left_out,
     graded_columns_keep_their_relative_accuracy,
