@@ -36,20 +36,24 @@ fn generate(place: Place, upper: Scalar, lower: Scalar) {
     s[at_place(params.s, place)] = rotation.s;
 }
 
+// The pairs that a thread loads at once, which the compiler would not move past the stores by itself.
+const BURST = 2u;
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    // All loads come first, since the compiler cannot move one past a store.
-    var places: array<Place, ELEMENTS>;
-    var uppers: array<Scalar, ELEMENTS>;
-    var lowers: array<Scalar, ELEMENTS>;
-    @unroll for (var element = 0u; element < ELEMENTS; element++) {
-        places[element] = place_of(group, thread, element);
-        if places[element].exists {
-            uppers[element] = f[at_place(params.f, places[element])];
-            lowers[element] = g[at_place(params.g, places[element])];
+    for (var first = 0u; first < ELEMENTS; first += BURST) {
+        var places: array<Place, BURST>;
+        var uppers: array<Scalar, BURST>;
+        var lowers: array<Scalar, BURST>;
+        @unroll for (var i = 0u; i < BURST; i++) {
+            places[i] = place_of(group, thread, first + i);
+            if places[i].exists {
+                uppers[i] = f[at_place(params.f, places[i])];
+                lowers[i] = g[at_place(params.g, places[i])];
+            }
         }
-    }
-    @unroll for (var element = 0u; element < ELEMENTS; element++) {
-        if places[element].exists { generate(places[element], uppers[element], lowers[element]); }
+        @unroll for (var i = 0u; i < BURST; i++) {
+            if places[i].exists { generate(places[i], uppers[i], lowers[i]); }
+        }
     }
 }

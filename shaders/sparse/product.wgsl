@@ -21,16 +21,20 @@ struct Params {
 
 var<private> sums: array<array<Scalar, OWN_LANES>, VECTORS>;
 
-// Adds the terms of BURST steps. All their loads start before any is needed.
-fn accumulate(slice: Slice, member: u32, first_step: u32) {
-    var entries: array<Entries, BURST>;
+alias Burst = array<Stored, BURST>;
+
+// Steps past the end stand for the last one, which needs no branch.
+fn clamped(slice: Slice, step: u32) -> u32 { return min(step, slice.steps - 1u); }
+
+fn load_burst(slice: Slice, member: u32, first_step: u32) -> Burst {
+    var burst: Burst;
+    @unroll for (var i = 0u; i < BURST; i++) { burst[i] = load_step(slice, member, clamped(slice, first_step + i)); }
+    return burst;
+}
+
+fn accumulate(slice: Slice, member: u32, first_step: u32, burst: Burst) {
     var cols: array<Columns, BURST>;
-    @unroll for (var i = 0u; i < BURST; i++) {
-        // Steps past the end load the last one again, which needs no branch.
-        let step = min(first_step + i, slice.steps - 1u);
-        cols[i] = load_columns(slice, step, slot_of(member, step));
-        entries[i] = load_entries(slice, slot_of(member, step));
-    }
+    @unroll for (var i = 0u; i < BURST; i++) { cols[i] = columns_of(slice, member, clamped(slice, first_step + i), burst[i]); }
     @unroll for (var vector = 0u; vector < VECTORS; vector++) {
         let column_of_x = at(params.x, 0u, 0u, min(vector, params.vectors - 1u));
         var factors: array<Entries, BURST>;
@@ -46,9 +50,9 @@ fn accumulate(slice: Slice, member: u32, first_step: u32) {
             @unroll for (var own = 0u; own < OWN_LANES; own++) {
                 let sum = sums[vector][own];
                 @if (DIAGONAL) {
-                    let next = choose(sum, add(sum, entries[i][own]), cols[i][own] == row_of(slice, lane_of(member, own) >> slice.team_shift));
+                    let next = choose(sum, add(sum, burst[i].entries[own]), cols[i][own] == row_of(slice, lane_of(member, own) >> slice.team_shift));
                 } @else {
-                    let next = mul_add(entries[i][own], factors[i][own], sum);
+                    let next = mul_add(burst[i].entries[own], factors[i][own], sum);
                 }
                 sums[vector][own] = choose(sum, next, i == 0u || first_step + i < slice.steps);
             }
@@ -65,7 +69,19 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var rows: array<u32, OWN_LANES>;
     @unroll for (var own = 0u; own < OWN_LANES; own++) { rows[own] = row_of(slice, lane_of(member, own)); }
 
-    for (var step = 0u; step < slice.steps; step += BURST) { accumulate(slice, member, step); }
+    @if (PREFETCH) {
+    if slice.steps > 0u {
+        // The next steps load while these gather from x. Within one pass, compilers would put those loads last.
+        var next = load_burst(slice, member, 0u);
+        for (var step = 0u; step < slice.steps; step += BURST) {
+            let burst = next;
+            next = load_burst(slice, member, step + BURST);
+            accumulate(slice, member, step, burst);
+        }
+    }
+    } @else {
+    for (var step = 0u; step < slice.steps; step += BURST) { accumulate(slice, member, step, load_burst(slice, member, step)); }
+    }
 
     // From here on, lane i stands for the slice's row i.
     @unroll for (var vector = 0u; vector < VECTORS; vector++) {

@@ -6,6 +6,8 @@
 const SLICE_LANES = 32u;
 const SLICE_THREADS = SLICE_LANES / OWN_LANES;
 const PADDING = 0xffffffffu;
+const WIDE = 0u;
+const BANDED = 2u;
 
 struct Slice {
     first_slot: u32,
@@ -18,7 +20,8 @@ struct Slice {
     steps: u32,
     team_shift: u32,
     rows: u32,
-    narrow: bool,
+    has_bases: bool,
+    is_banded: bool,
     lists_rows: bool,
     is_piece: bool,
 }
@@ -37,11 +40,12 @@ fn read_slice(index: u32) -> Slice {
     slice.steps = header.w & 0xffffu;
     slice.team_shift = (header.w >> 16u) & 7u;
     slice.rows = (header.w >> 19u) & 63u;
-    slice.narrow = (header.w & (1u << 25u)) != 0u;
-    slice.lists_rows = (header.w & (1u << 26u)) != 0u;
-    slice.is_piece = (header.w & (1u << 27u)) != 0u;
+    slice.has_bases = ((header.w >> 25u) & 3u) != WIDE;
+    slice.is_banded = ((header.w >> 25u) & 3u) == BANDED;
+    slice.lists_rows = (header.w & (1u << 27u)) != 0u;
+    slice.is_piece = (header.w & (1u << 28u)) != 0u;
     slice.bases = slice.listed_rows + select(0u, whole_sectors(slice.rows), slice.lists_rows);
-    slice.indices = slice.bases + select(0u, whole_sectors(slice.steps), slice.narrow);
+    slice.indices = slice.bases + select(0u, whole_sectors(slice.steps), slice.has_bases);
     return slice;
 }
 
@@ -54,43 +58,52 @@ fn row_of(slice: Slice, nth: u32) -> u32 {
 // A thread's `nth` lane. Neighbouring threads have neighbouring lanes, and so tend to read neighbouring entries of x.
 fn lane_of(member: u32, nth: u32) -> u32 { return member + nth * SLICE_THREADS; }
 
-// The slot of a thread's first lane. Those of its others follow.
-fn slot_of(member: u32, step: u32) -> u32 { return step * SLICE_LANES + member % 8u * 4u + member / 8u; }
-
 alias Entries = array<Scalar, OWN_LANES>;
 alias Columns = array<u32, OWN_LANES>;
+
+// One step of a thread's lanes, as it is stored. `first` and `second` are four columns, or else the offsets and two bases.
+// The encodings share their loads, so that no branch keeps those from overlapping.
+struct Stored { entries: Entries, first: vec2<u32>, second: vec2<u32> }
 
 fn widened(base: u32, offset: u32) -> u32 { return select(base + offset, PADDING, offset == 0xffffu); }
 
 @if (OWN_LANES == 4u) {
     @group(0) @binding(7) var<storage, read> values: array<Pack>;
 
-    fn load_entries(slice: Slice, slot: u32) -> Entries {
-        var entries: Entries;
+    fn load_step(slice: Slice, member: u32, step: u32) -> Stored {
+        let quad = step * SLICE_THREADS + member;
+        var stored: Stored;
         @unroll for (var first = 0u; first < 4u; first += PACK) {
-            let loaded = unpack(values[(slice.first_slot + slot) / PACK + first / PACK]);
-            @unroll for (var i = 0u; i < PACK; i++) { entries[first + i] = loaded[i]; }
+            let loaded = unpack(values[(slice.first_slot / 4u + quad) * (4u / PACK) + first / PACK]);
+            @unroll for (var i = 0u; i < PACK; i++) { stored.entries[first + i] = loaded[i]; }
         }
-        return entries;
+        let pair = slice.indices / 2u + select(2u * quad, quad, slice.has_bases);
+        stored.first = vec2(lane_of(member, 0u), lane_of(member, 2u)) | (vec2(lane_of(member, 1u), lane_of(member, 3u)) << vec2(16u));
+        if !slice.is_banded { stored.first = words[pair]; }
+        stored.second = words[select(pair + 1u, slice.bases / 2u + step / 2u, slice.has_bases)];
+        return stored;
     }
 
-    // Narrow and wide slices make the same two loads, so that no branch keeps a thread's loads from overlapping.
-    fn load_columns(slice: Slice, step: u32, slot: u32) -> Columns {
-        let first = slice.indices / 2u + select(slot / 2u, slot / 4u, slice.narrow);
-        let low = words[first];
-        let high = words[select(first + 1u, (slice.bases + step) / 2u, slice.narrow)];
-        let base = select(high.x, high.y, step % 2u == 1u);
-        let narrow = vec4(widened(base, low.x & 0xffffu), widened(base, low.x >> 16u), widened(base, low.y & 0xffffu), widened(base, low.y >> 16u));
-        let columns = select(vec4(low, high), narrow, slice.narrow);
+    fn columns_of(slice: Slice, member: u32, step: u32, stored: Stored) -> Columns {
+        let base = select(stored.second.x, stored.second.y, step % 2u == 1u);
+        let even = stored.first & vec2(0xffffu);
+        let odd = stored.first >> vec2(16u);
+        let narrow = vec4(widened(base, even.x), widened(base, odd.x), widened(base, even.y), widened(base, odd.y));
+        let columns = select(vec4(stored.first, stored.second), narrow, slice.has_bases);
         return Columns(columns.x, columns.y, columns.z, columns.w);
     }
 } @else {
     @group(0) @binding(7) var<storage, read> values: array<Scalar>;
 
-    fn load_entries(slice: Slice, slot: u32) -> Entries { return Entries(values[slice.first_slot + slot]); }
+    fn load_step(slice: Slice, member: u32, step: u32) -> Stored {
+        let slot = step * SLICE_LANES + member % 8u * 4u + member / 8u;
+        var index = member | (member << 16u);
+        if !slice.is_banded { index = word(slice.indices + select(slot, slot / 2u, slice.has_bases)); }
+        return Stored(Entries(values[slice.first_slot + slot]), vec2(index), vec2(word(slice.bases + step)));
+    }
 
-    fn load_columns(slice: Slice, step: u32, slot: u32) -> Columns {
-        let index = word(slice.indices + select(slot, slot / 2u, slice.narrow));
-        return Columns(select(index, widened(word(slice.bases + step), (index >> (slot % 2u * 16u)) & 0xffffu), slice.narrow));
+    fn columns_of(slice: Slice, member: u32, step: u32, stored: Stored) -> Columns {
+        let offset = (stored.first.x >> (member / 8u % 2u * 16u)) & 0xffffu;
+        return Columns(select(stored.first.x, widened(stored.second.x, offset), slice.has_bases));
     }
 }

@@ -68,6 +68,8 @@ pub(crate) struct SparseTuning {
     pub(super) burst_bytes: usize,
     pub(super) spmm_burst: usize,
     pub(super) own_lanes: usize,
+    pub(super) resident: usize,
+    pub(super) prefetch: bool,
 }
 
 impl SparseTuning {
@@ -78,9 +80,11 @@ impl SparseTuning {
             ell_steps: 4096,
             part_bytes: 1 << 30,
             threads: knob("sparse.threads", 256).min(info.capabilities.max_threads),
-            burst_bytes: knob("sparse.burst_bytes", 16),
+            burst_bytes: knob("b", 8),
             spmm_burst: knob("sparse.spmm_burst", 2),
             own_lanes: knob("sparse.own_lanes", 4),
+            resident: knob("r", 4),
+            prefetch: knob("p", 1) == 1,
         }
     }
 }

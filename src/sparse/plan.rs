@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use super::rows::Rows;
-use super::slice::{LANES, Piece, Slice, Source};
+use super::slice::{Encoding, LANES, Piece, Slice, Source};
 use super::{Layout, SparseTuning};
 
 /// The slots that a slice's header is taken to cost when comparing two orders.
@@ -34,7 +34,9 @@ impl Plan {
             };
             let (source, mut bounds) = (Source { rows: &rows, order }, Vec::new());
             for slice in &mut slices {
-                slice.narrow = ell_width.is_none() && slice.can_be_narrow(source, columns, &mut bounds);
+                if ell_width.is_none() {
+                    slice.encoding = slice.shortest_encoding(source, columns, &mut bounds);
+                }
                 slice.first += (index * tuning.window) as u32;
             }
             slices
@@ -120,7 +122,7 @@ fn cut(lengths: &[usize], max_steps: usize, lists_rows: bool, team: impl Fn(&[us
                 steps,
                 stored_steps: steps,
                 lists_rows: lists_rows || piece.is_some(),
-                narrow: false,
+                encoding: Encoding::Wide,
                 piece,
             });
         }

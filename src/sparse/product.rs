@@ -130,6 +130,8 @@ impl RawSparse {
                 .constant("THREADS", tuning.threads)
                 .constant("VECTORS", bucket)
                 .constant("OWN_LANES", own_lanes)
+                .constant("RESIDENT_GROUPS", tuning.resident)
+                .flag("PREFETCH", tuning.prefetch)
                 .constant("BURST", burst)
                 .flag("TEAMS", part.has_teams)
                 .flag("DIAGONAL", x.is_none())

@@ -4,8 +4,8 @@
 //! a row goes to the team's lane `i % team` in step `i / team`. Each step has a slot for every lane, in the order
 //! 0, 8, 16, 24, 1, 9, …, so that a thread gets four lanes with one load while its neighbour has the next four rows.
 //!
-//! Its words are: its rows, if they are not consecutive; a base column for each step, if it is narrow; then for each
-//! slot a column, or in a narrow slice a 16-bit offset from the base. Padding has all bits set.
+//! Its words are its rows, if they are not consecutive, and then its columns in the shortest [`Encoding`] that fits.
+//! Padding has all bits set.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ const NARROW_PADDING: u16 = u16::MAX;
 /// Lists of words are padded to whole 32-byte memory sectors.
 const SECTOR_WORDS: usize = 8;
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Slice {
     /// The place of its first row in the order of the rows.
     pub(super) first: u32,
@@ -27,8 +27,19 @@ pub(super) struct Slice {
     /// At least `steps`. Plain ELL keeps room for the longest row in every slice.
     pub(super) stored_steps: u16,
     pub(super) lists_rows: bool,
-    pub(super) narrow: bool,
+    pub(super) encoding: Encoding,
     pub(super) piece: Option<Piece>,
+}
+
+/// How a slice stores its columns. The numbers are those of `slice.wgsl`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Encoding {
+    /// A column for each slot.
+    Wide = 0,
+    /// A base for each step, and then a 16-bit offset from it for each slot.
+    Narrow = 1,
+    /// Only the bases: each row is the one before it, moved one column to the right.
+    Banded = 2,
 }
 
 /// Marks a slice that holds only part of one long row.
@@ -53,12 +64,17 @@ impl Slice {
     }
 
     pub(super) fn words(&self) -> usize {
-        self.row_words() + self.base_words() + if self.narrow { self.slots() / 2 } else { self.slots() }
+        let indices = match self.encoding {
+            Encoding::Wide => self.slots(),
+            Encoding::Narrow => self.slots() / 2,
+            Encoding::Banded => 0,
+        };
+        self.row_words() + self.base_words() + indices
     }
 
     pub(super) fn header(&self, first_slot: usize, first_word: usize, order: &[u32]) -> [u32; 4] {
         let target = self.piece.map_or(order[self.first as usize], |piece| piece.partial);
-        let flags = u32::from(self.narrow) | u32::from(self.lists_rows) << 1 | u32::from(self.piece.is_some()) << 2;
+        let flags = self.encoding as u32 | u32::from(self.lists_rows) << 2 | u32::from(self.piece.is_some()) << 3;
         let packed = u32::from(self.steps) | self.team.ilog2() << 16 | u32::from(self.rows) << 19 | flags << 25;
         [first_slot as u32, first_word as u32, target, packed]
     }
@@ -76,8 +92,24 @@ impl Slice {
         }
     }
 
-    /// Whether 16-bit offsets reach every column. `bounds` is scratch space.
-    pub(super) fn can_be_narrow(&self, source: Source, columns: &[u32], bounds: &mut Vec<[u32; 2]>) -> bool {
+    /// `bounds` is scratch space.
+    pub(super) fn shortest_encoding(&self, source: Source, columns: &[u32], bounds: &mut Vec<[u32; 2]>) -> Encoding {
+        if self.is_banded(source, columns) {
+            Encoding::Banded
+        } else if self.is_narrow(source, columns, bounds) {
+            Encoding::Narrow
+        } else {
+            Encoding::Wide
+        }
+    }
+
+    fn is_banded(&self, source: Source, columns: &[u32]) -> bool {
+        let row = |nth: usize| &columns[self.positions(source, self.own_rows(source)[nth])];
+        let follows = |nth| row(nth).iter().copied().eq(row(0).iter().map(|column| column + nth as u32));
+        usize::from(self.rows) == LANES && (1..LANES).all(follows)
+    }
+
+    fn is_narrow(&self, source: Source, columns: &[u32], bounds: &mut Vec<[u32; 2]>) -> bool {
         let fits = |&[least, greatest]: &[u32; 2]| greatest.saturating_sub(least) < NARROW_PADDING.into();
         let rows = self.own_rows(source).iter().map(|&row| &columns[self.positions(source, row)]);
         let ends = rows.filter_map(|row| Some([*row.first()?, *row.last()?]));
@@ -97,23 +129,28 @@ impl Slice {
         words.fill(PADDING);
         let (listed, words) = words.split_at_mut(self.row_words());
         listed.iter_mut().zip(self.own_rows(source)).for_each(|(word, &row)| *word = row);
-        if !self.narrow {
-            return self.for_each_entry(source, |_, slot, position| words[slot] = columns[position]);
+        let (bases, indices) = words.split_at_mut(self.base_words());
+        match self.encoding {
+            Encoding::Wide => self.for_each_entry(source, |_, slot, position| indices[slot] = columns[position]),
+            Encoding::Narrow => {
+                let offsets: &mut [u16] = bytemuck::cast_slice_mut(indices);
+                self.for_each_entry(source, |_, slot, at| bases[slot / LANES] = bases[slot / LANES].min(columns[at]));
+                self.for_each_entry(source, |_, slot, at| offsets[slot] = (columns[at] - bases[slot / LANES]) as u16);
+            }
+            Encoding::Banded => {
+                bases[..self.steps.into()].copy_from_slice(&columns[self.positions(source, self.own_rows(source)[0])]);
+            }
         }
-        let (bases, offsets) = words.split_at_mut(self.base_words());
-        let offsets: &mut [u16] = bytemuck::cast_slice_mut(offsets);
-        self.for_each_entry(source, |_, slot, position| {
-            bases[slot / LANES] = bases[slot / LANES].min(columns[position])
-        });
-        self.for_each_entry(source, |_, slot, position| {
-            offsets[slot] = (columns[position] - bases[slot / LANES]) as u16
-        });
     }
 
     /// The column in a slot that is not padding.
     pub(super) fn read_column(&self, words: &[u32], slot: usize) -> u32 {
         let (bases, indices) = words[self.row_words()..].split_at(self.base_words());
-        if self.narrow { bases[slot / LANES] + (indices[slot / 2] >> (slot % 2 * 16) & 0xffff) } else { indices[slot] }
+        match self.encoding {
+            Encoding::Wide => indices[slot],
+            Encoding::Narrow => bases[slot / LANES] + (indices[slot / 2] >> (slot % 2 * 16) & 0xffff),
+            Encoding::Banded => bases[slot / LANES] + (slot % 4 * 8 + slot % LANES / 4) as u32,
+        }
     }
 
     #[inline]
@@ -133,6 +170,6 @@ impl Slice {
     }
 
     fn base_words(&self) -> usize {
-        if self.narrow { usize::from(self.steps).next_multiple_of(SECTOR_WORDS) } else { 0 }
+        if self.encoding == Encoding::Wide { 0 } else { usize::from(self.steps).next_multiple_of(SECTOR_WORDS) }
     }
 }

@@ -232,6 +232,20 @@ fn columns_are_narrow_up_to_the_last_offset_that_fits() {
 }
 
 #[test]
+fn a_band_needs_no_offsets_but_at_its_ends() {
+    let band = (0..320).flat_map(|i: u32| [i.wrapping_sub(9), i, i + 1].map(|j| (i, j, (i % 7 + j % 5) as f32)));
+    let coo = Coo::from_triplets(320, 320, band.filter(|&(_, j, _)| j < 320), IndexBase::Zero).unwrap();
+    for gpu in devices() {
+        let a = SparseMatrix::from_coo(gpu, &coo).unwrap();
+        assert_eq!((a.bytes(), &a.to_coo().unwrap()), (10 * (16 + 8 * 4 + 96 * 4) + 2 * 96 * 2, &coo));
+        assert_multiplies_like(&a, &coo);
+        let (x, mut y) = (dense_integers::<f32>(2, 320, 3), Matrix::zeros(gpu, 320, 3).unwrap());
+        a.spmm(1.0, &x.to_matrix(gpu), 0.0, &mut y).unwrap();
+        assert_eq!(HostMatrix::read(&y), reference(&coo, Wide::ONE, &x, Wide::ZERO, &x));
+    }
+}
+
+#[test]
 fn a_matrix_larger_than_a_binding_is_split() {
     let gpu = Device::builder().webgpu_limits(true).build().unwrap();
     let (width, one) = (32, crate::Complex::new(1.0f32, 0.0));

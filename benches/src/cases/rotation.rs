@@ -9,10 +9,7 @@ use crate::number::{Number, Wide};
 use crate::random::normal;
 use crate::run::{Outcome, Run};
 
-pub fn rotg<T: Number>(run: &mut Run) -> Result<()>
-where
-    T::Real: Number,
-{
+pub fn rotg<T: Number>(run: &mut Run) -> Result<()> {
     let [len] = run.name.sizes()?;
     let (a, b, bytes) = (normal::<T>(len, 1), normal::<T>(len, 2), 6 * len * size_of::<T>());
     run.ours(&|gpu, timer| {
@@ -27,7 +24,10 @@ where
         let (r, z, c, s) = (r.read()?, z.read()?, c.read()?, s.read()?);
         let error = worst(len, &|i| {
             let [want_r, want_z, want_c, want_s] = reference_rotg(a[i].wide(), b[i].wide(), T::DTYPE.is_complex());
-            roundings(r[i], want_r) + roundings(z[i], want_z) + roundings(c[i], want_c) + roundings(s[i], want_s)
+            roundings(r[i], want_r)
+                + roundings(z[i], want_z)
+                + roundings(T::of(c[i].into()), want_c)
+                + roundings(s[i], want_s)
         });
         Ok(outcome.ratio("entries", error))
     });
