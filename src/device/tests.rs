@@ -89,6 +89,7 @@ fn mixed_calls_leave_memory_flat() {
 #[ignore = "takes all the memory that it can get, so it must run alone; `.ci/run devices` does that"]
 fn filling_the_device_is_an_error_after_which_it_works() {
     for gpu in devices() {
+        println!("on {}", gpu.info());
         checked_calls(gpu, 1);
         let len = gpu.info().max_matrix_bytes().min(1 << 30) as usize / 4;
         // These are never written, so a software adapter only reserves addresses.

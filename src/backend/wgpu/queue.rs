@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -23,6 +24,8 @@ pub(super) struct Queue {
     polling: Duration,
     lost: Arc<OnceLock<String>>,
     in_flight: Mutex<VecDeque<wgpu::SubmissionIndex>>,
+    /// wgpu may queue a write to the padding of a new buffer, and cannot free that buffer before the next submission.
+    has_new_buffers: AtomicBool,
 }
 
 impl Queue {
@@ -31,7 +34,14 @@ impl Queue {
         let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let polling =
             Duration::from_micros(if is_software { 0 } else { knob("wgpu.polling", POLLING_MICROSECONDS) as u64 });
-        Self { device, queue, polling, lost: Arc::default(), in_flight: Mutex::default() }
+        Self {
+            device,
+            queue,
+            polling,
+            lost: Arc::default(),
+            in_flight: Mutex::default(),
+            has_new_buffers: AtomicBool::new(false),
+        }
     }
 
     /// For a device that nobody else uses, so that its handlers are ours to set.
@@ -66,10 +76,13 @@ impl Queue {
 
     pub(super) fn create_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-        self.checked(size, || self.device.create_buffer(&descriptor))
+        let buffer = self.checked(size, || self.device.create_buffer(&descriptor));
+        self.has_new_buffers.store(true, Ordering::Relaxed);
+        buffer
     }
 
     pub(super) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<wgpu::SubmissionIndex> {
+        self.has_new_buffers.store(false, Ordering::Relaxed);
         let submission = self.checked(0, || {
             let mut encoder = self.device.create_command_encoder(&Default::default());
             record(&mut encoder);
@@ -90,6 +103,9 @@ impl Queue {
     /// Waits for one submission, or for all.
     pub(super) fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
         if submission.is_none() {
+            if self.has_new_buffers.load(Ordering::Relaxed) {
+                self.submit(|_| ())?;
+            }
             self.in_flight.lock().clear();
         }
         let start = Instant::now();

@@ -57,7 +57,7 @@ pub fn import<T: Scalar>(device: &Device, buffer: &wgpu::Buffer) -> Result<Vecto
 /// The buffer that holds `array`, and where in it the entries are.
 ///
 /// The buffer outlives the array and is never reused for another, so a loop is better served by routines that write
-/// into an imported buffer. Its usages are `STORAGE`, `VERTEX`, `COPY_SRC` and `COPY_DST`, unless it was imported.
+/// into an imported buffer. Its usages are `STORAGE`, `COPY_SRC` and `COPY_DST`, unless it was imported.
 /// Members of a batch whose factorization failed hold NaN.
 pub fn export<T: Scalar, const AXES: usize>(array: &ArrayRef<T, AXES>) -> Result<(wgpu::Buffer, Placement<AXES>)> {
     let (device, buffer) = (array.raw.device(), &array.raw.buffer);
