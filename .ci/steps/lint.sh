@@ -15,6 +15,6 @@ if [ ${#python[@]} -gt 0 ]; then
 fi
 
 have shellcheck || apt_install shellcheck
-shellcheck --external-sources scripts/{svd,test,setup.sh} .ci/run
+shellcheck --external-sources scripts/{sanitize,svd,test,setup.sh} .ci/run
 # The steps run after scripts/setup.sh, which assigns their variables.
 shellcheck --shell bash --exclude SC2154 .ci/steps/*.sh

@@ -9,7 +9,7 @@ use naga::{Expression, Handle, MathFunction as Math};
 use crate::backend::wgpu::MAX_BUFFERS;
 use crate::backend::{Capabilities, KernelModule};
 use crate::testing::APPLE_LIKE;
-use crate::testing::catalog::{Catalog, NVIDIA_VULKAN};
+use crate::testing::catalog::{Catalog, NVIDIA_VULKAN, assert_covers_every_kernel};
 
 fn assert_fits(kernel: &KernelModule, capabilities: &Capabilities) {
     let (name, module) = (kernel.name, &kernel.module);
@@ -65,7 +65,7 @@ fn assert_divides_through_the_prelude(kernel: &KernelModule) {
     }
 }
 
-fn check(capabilities: Capabilities) -> BTreeSet<&'static str> {
+fn check(capabilities: Capabilities) -> Catalog {
     let catalog = Catalog::of(capabilities);
     assert!(catalog.sources.len() <= catalog.kernels.len());
     for kernel in &catalog.kernels {
@@ -73,34 +73,22 @@ fn check(capabilities: Capabilities) -> BTreeSet<&'static str> {
         assert_divides_through_the_prelude(kernel);
         assert_translates(kernel, capabilities.f64);
     }
-    catalog.kernels.iter().map(|kernel| kernel.name).collect()
+    catalog
 }
 
 #[test]
 fn variants_for_the_webgpu_floor_fit_and_translate() {
-    assert!(!check(Capabilities::FLOOR).is_empty());
+    assert!(!check(Capabilities::FLOOR).kernels.is_empty());
 }
 
 #[test]
 fn variants_for_apple_fit_and_translate() {
-    assert!(!check(APPLE_LIKE).is_empty());
+    assert!(!check(APPLE_LIKE).kernels.is_empty());
 }
 
 #[test]
 fn variants_for_nvidia_fit_and_translate_and_cover_every_kernel() {
-    let reached = check(NVIDIA_VULKAN);
-    let shaders = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let mut folders = vec![shaders.clone()];
-    while let Some(folder) = folders.pop() {
-        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                folders.push(path);
-            } else if std::fs::read_to_string(&path).unwrap().contains("@compute") {
-                let name = path.strip_prefix(&shaders).unwrap().with_extension("").to_string_lossy().replace('\\', "/");
-                assert!(reached.contains(name.as_str()), "the catalog does not reach {name}");
-            }
-        }
-    }
+    assert_covers_every_kernel(&check(NVIDIA_VULKAN));
 }
 
 #[test]

@@ -27,7 +27,7 @@ for_each_scalar!(
 );
 
 /// Sends small matrices through QR, panels, several workgroups and turns a step, gathering, padding and `gemm`.
-fn with_small_switch_points(gpu: &Device) -> Device {
+pub(crate) fn with_small_switch_points(gpu: &Device) -> Device {
     gpu.tuned(|tuning| {
         let svd = &mut tuning.svd;
         (svd.fewest_tall_rows, svd.largest_uneven_block) = (8, 12);

@@ -2,6 +2,7 @@
 //!
 //! A backend that runs nothing lets each family of routines go through its shapes, however large, at no cost.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use num_complex::Complex;
@@ -44,6 +45,18 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub(crate) fn of(capabilities: Capabilities) -> Self {
+        Self::of_work(capabilities, |gpu| {
+            exercise::<f32>(gpu)?;
+            exercise::<Complex<f32>>(gpu)?;
+            if capabilities.f64 {
+                exercise::<f64>(gpu)?;
+                exercise::<Complex<f64>>(gpu)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(crate) fn of_work(capabilities: Capabilities, work: impl FnOnce(&Device) -> Result<()>) -> Self {
         let (name, driver) = ("catalog".to_owned(), String::new());
         let info = DeviceInfo {
             name,
@@ -55,14 +68,28 @@ impl Catalog {
         };
         let kernels = Arc::default();
         let gpu = Device::from_backend(Box::new(Collector { info, kernels: Arc::clone(&kernels) })).unwrap();
-        exercise::<f32>(&gpu).unwrap();
-        exercise::<Complex<f32>>(&gpu).unwrap();
-        if capabilities.f64 {
-            exercise::<f64>(&gpu).unwrap();
-            exercise::<Complex<f64>>(&gpu).unwrap();
-        }
+        work(&gpu).unwrap();
         Self { kernels: std::mem::take(&mut kernels.lock()), sources: gpu.kernels().sources(&capabilities) }
     }
+}
+
+pub(crate) fn assert_covers_every_kernel(catalog: &Catalog) {
+    let mut missed = Vec::new();
+    let shaders = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+    let mut folders = vec![shaders.clone()];
+    while let Some(folder) = folders.pop() {
+        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else if std::fs::read_to_string(&path).unwrap().contains("@compute") {
+                let name = path.strip_prefix(&shaders).unwrap().with_extension("").to_string_lossy().replace('\\', "/");
+                if !catalog.kernels.iter().any(|kernel| kernel.name == name) {
+                    missed.push(name);
+                }
+            }
+        }
+    }
+    assert!(missed.is_empty(), "no launch reaches {missed:?}");
 }
 
 struct Collector {

@@ -7,6 +7,7 @@ mod host_matrix;
 pub(crate) mod inputs;
 mod property;
 pub(crate) mod ratios;
+mod tour;
 
 pub(crate) use devices::{APPLE_LIKE, devices, devices_for};
 pub(crate) use guarded::Guarded;
