@@ -190,7 +190,7 @@ fn wrong_usage_ends_with_status_2() {
 #[test]
 fn convert_goes_both_ways() {
     let folder = Folder::new();
-    folder.expect(0, "convert a.mtx a.npy");
+    assert_eq!(folder.json("convert a.mtx a.npy")["shape"], serde_json::json!([2, 2]));
     folder.expect(0, "convert a.npy b.mtx.gz");
     folder.assert_holds("b.mtx.gz", &[2, 2], &[3.0, 0.0, 4.0, 5.0]);
     folder.refuses("convert a.mtx a.csv", &["a.csv", ".npy"]);
