@@ -44,7 +44,7 @@ fn nalgebra() -> givens::Result<()> {
     let matrices = [Matrix2x3::from_fn(entry), -Matrix2x3::from_fn(entry)];
     let batch = upload_batch(&GPU, &matrices)?;
     assert_eq!(batch.member(1)?.row(1)?.read()?, [-entry(1, 0), -entry(1, 1), -entry(1, 2)]);
-    assert_eq!(download_batch(&batch)?, matrices);
+    assert_eq!(download_batch::<_, 2, 3>(&batch)?, matrices);
     assert!(download_batch::<_, 3, 2>(&batch).is_err());
     Ok(())
 }

@@ -4,7 +4,7 @@ have gdl || apt_install gnudatalanguage
 have c++ || apt_install g++
 
 build=$target/unoptimised
-cargo rustc --locked --config .ci/unoptimised.toml --target-dir "$build" --lib --crate-type cdylib --features capi,cuda
+cargo rustc --locked --config .ci/unoptimised.toml --target-dir "$build" --lib --crate-type cdylib --features capi,cli,cuda
 cc -std=c99 -Wall -Wextra -Werror -pedantic -I capi capi/tests/gesvd.c -o "$build/gesvd" -L "$build/debug" -lgivens -lm
 LD_LIBRARY_PATH=$build/debug "$build/gesvd"
 c++ -Wall -Werror -fsyntax-only -x c++ capi/givens.h

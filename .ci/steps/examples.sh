@@ -1,6 +1,6 @@
 # Each example at a small size. They check their own results.
 need_vulkan_driver
-cargo build --locked --all-features --examples
+cargo build --locked --profile test --all-features --examples
 examples=$target/debug/examples
 pictures=$target/tmp/compressed
 

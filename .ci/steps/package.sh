@@ -1,5 +1,6 @@
 # What a user gets: the README's first command, then a dependent crate and `cargo install`, each against the package
-# and against a git URL. All of it runs outside the checkout, on a copy of the working tree.
+# and against a git URL. All of it runs outside the checkout, on a copy of the working tree. The features are the
+# same throughout, so that the dependencies are built once.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/.cargo" "$scratch/repository"
@@ -12,7 +13,7 @@ git init --quiet
 git add --all
 git -c user.name=ci -c user.email=ci@example.invalid commit --quiet --message snapshot
 scripts/svd | grep residual
-cargo package --locked
+cargo package --locked --features cli,cuda
 
 cd "$scratch" || exit
 version=$(cargo pkgid --manifest-path repository/Cargo.toml | sed 's/.*[#@]//')
@@ -25,7 +26,7 @@ use_from() {
     cp "$root/.ci/consumer.rs" "$name/src/main.rs"
     # The same versions of the dependencies, which are built already.
     cp "$root/Cargo.lock" "$name"
-    (cd "$name" && cargo add --quiet givens "$@" && cargo run)
+    (cd "$name" && cargo add --quiet givens --features cli,cuda "$@" && cargo run)
     cargo install --locked --debug --config .cargo/config.toml --features cli,cuda --root "$name/installed" givens "$@"
     "$name/installed/bin/givens" svd "$root/examples/data/levelling.mtx" | grep residual
 }

@@ -10,9 +10,12 @@ use crate::number::{Number, Wide};
 use crate::residual::{Factor, as_batch, random_unit, residual};
 use crate::summary::show_shape;
 
+/// The worst error of a check, over ε times its size.
+type Ratio = dyn Fn(&Device) -> Result<f64>;
+
 pub(super) struct Check {
     pub(super) name: String,
-    pub(super) ratio: Box<dyn Fn(&Device) -> Result<f64>>,
+    pub(super) ratio: Box<Ratio>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +34,7 @@ type Routine<T> = fn(&Device, &Dense<T>) -> Result<f64>;
 pub(super) fn checks<T: Number>() -> impl Iterator<Item = Check> {
     use Kind::{Graded, Huge, Ones, Random, Tiny};
     const ALL: &[Kind] = &[Random, Graded, Ones, Tiny, Huge];
-    let list: [(&str, Routine<T>, &[usize], &[Kind]); 13] = [
+    let list: [(_, Routine<T>, &[_], &[_]); _] = [
         ("rotg", rotg, &[2, 1000], ALL),
         ("larfg", larfg, &[300, 5], ALL),
         ("Givens QR", givens_qr, &[24, 18], ALL),
