@@ -143,6 +143,7 @@ impl Product {
         output: &RawView,
         weights: [&RawCoefficient; 2],
     ) -> Result<()> {
+        c.device().expect_work(c.len().saturating_mul(self.left.view.cols))?;
         self.kernel(if tile.tensor { &TILED_TENSOR } else { &TILED }, output, weights)
             .flag("TENSOR", tile.tensor)
             .constant("TILE_ROWS", tile.rows)

@@ -18,7 +18,7 @@ pub(crate) struct BlasTuning {
     pub(crate) longest_run: usize,
     /// The most bytes that the partial sums of a split product take.
     pub(crate) partial_bytes: usize,
-    /// The most multiplications in one launch, which keeps it clear of watchdogs.
+    /// The most multiplications in one launch or submission, which keeps it clear of watchdogs.
     pub(crate) launch_work: usize,
     /// The largest triangle that a solve does not split.
     pub(crate) substitution: usize,
@@ -46,7 +46,7 @@ impl BlasTuning {
             },
             longest_run: 8192,
             partial_bytes: 32 << 20,
-            launch_work: 1 << 36,
+            launch_work: if info.kind == DeviceKind::Discrete { 1 << 36 } else { 1 << 34 },
             substitution: if software { 32 } else { 128 },
         }
     }

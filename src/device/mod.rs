@@ -151,13 +151,10 @@ impl Device {
         &*self.shared.backend
     }
 
-    /// Starts a new submission after a long launch, since watchdogs time whole ones. A recording has only its own.
-    pub(crate) fn end_submission(&self) -> Result<()> {
-        #[cfg(feature = "wgpu-31")]
-        if self.is_recording() {
-            return Ok(());
-        }
-        self.shared.queue.submit(self.backend())
+    /// Announces a launch of about this many multiplications. Watchdogs time whole submissions, so it starts a new one
+    /// if the current one would grow too long.
+    pub(crate) fn expect_work(&self, multiplications: usize) -> Result<()> {
+        self.shared.queue.make_room(self.backend(), multiplications, self.tuning.blas.launch_work)
     }
 
     /// The backend, once it has been handed every launch recorded so far.

@@ -27,6 +27,8 @@ pub(super) struct LaunchQueue(Mutex<Pending>);
 struct Pending {
     launches: Vec<Launch>,
     submitted_in_chain: usize,
+    /// The multiplications that have been announced for `launches`.
+    work: usize,
 }
 
 /// Leaves the scope when dropped, also by a panic.
@@ -54,6 +56,15 @@ impl LaunchQueue {
         self.submit_unless_in_scope(backend)
     }
 
+    pub(super) fn make_room(&self, backend: &dyn Backend, work: usize, most_work: usize) -> Result<()> {
+        let mut pending = self.0.lock();
+        if pending.work.saturating_add(work) > most_work {
+            pending.submit(backend)?;
+        }
+        pending.work = pending.work.saturating_add(work);
+        Ok(())
+    }
+
     pub(super) fn submit_unless_in_scope(&self, backend: &dyn Backend) -> Result<()> {
         if SCOPES.with_borrow(|scopes| scopes.contains(&std::ptr::from_ref(self))) {
             return Ok(());
@@ -71,6 +82,7 @@ impl LaunchQueue {
 
 impl Pending {
     fn submit(&mut self, backend: &dyn Backend) -> Result<()> {
+        self.work = 0;
         if self.launches.is_empty() {
             return Ok(());
         }

@@ -5,12 +5,13 @@ use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
 use crate::array::RawView;
-use crate::blas::{Op, gemm};
+use crate::blas::{Op, Product, gemm};
 use crate::scalar::Element;
 use crate::sparse::{Coo, IndexBase, SparseMatrix};
+use crate::testing::catalog::{Catalog, NVIDIA_VULKAN};
 use crate::testing::ratios::assert_close;
 use crate::testing::{HostMatrix, devices, inputs};
-use crate::{Device, Error, Matrix, Vector};
+use crate::{Device, Error, Matrix, Order, Vector};
 
 const THREADS: u64 = 8;
 
@@ -119,4 +120,17 @@ fn large_transfers_from_a_rayon_pool_do_not_wait_for_each_other() {
             });
         });
     }
+}
+
+#[test]
+fn long_products_do_not_share_a_submission() {
+    let submissions = |size| {
+        let products = |gpu: &Device| {
+            let [a, c] =
+                [(); 2].map(|()| RawView::new(gpu, Element::F32, [1, size, size], Order::ColumnMajor).unwrap());
+            gpu.scope(|| (0..3).try_for_each(|_| Product::new(&a, &a).run(&c)))
+        };
+        Catalog::of_work(NVIDIA_VULKAN, products).submissions
+    };
+    assert_eq!([256, 4096, 8192].map(submissions), [1, 3, 24]);
 }

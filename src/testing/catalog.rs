@@ -41,6 +41,7 @@ pub(crate) struct Catalog {
     pub(crate) kernels: Vec<KernelModule>,
     /// The name and WGSL of each variant.
     pub(crate) sources: Vec<(&'static str, String)>,
+    pub(crate) submissions: usize,
 }
 
 impl Catalog {
@@ -66,10 +67,19 @@ impl Catalog {
             kind: DeviceKind::Discrete,
             capabilities,
         };
-        let kernels = Arc::default();
-        let gpu = Device::from_backend(Box::new(Collector { info, kernels: Arc::clone(&kernels) })).unwrap();
+        let (kernels, submissions) = Default::default();
+        let gpu = Device::from_backend(Box::new(Collector {
+            info,
+            kernels: Arc::clone(&kernels),
+            submissions: Arc::clone(&submissions),
+        }))
+        .unwrap();
         work(&gpu).unwrap();
-        Self { kernels: std::mem::take(&mut kernels.lock()), sources: gpu.kernels().sources(&capabilities) }
+        Self {
+            kernels: std::mem::take(&mut kernels.lock()),
+            sources: gpu.kernels().sources(&capabilities),
+            submissions: *submissions.lock(),
+        }
     }
 }
 
@@ -95,6 +105,7 @@ pub(crate) fn assert_covers_every_kernel(catalog: &Catalog) {
 struct Collector {
     info: DeviceInfo,
     kernels: Arc<Mutex<Vec<KernelModule>>>,
+    submissions: Arc<Mutex<usize>>,
 }
 
 impl Backend for Collector {
@@ -125,6 +136,7 @@ impl Backend for Collector {
     }
 
     fn run(&self, _: &[Launch]) -> Result<()> {
+        *self.submissions.lock() += 1;
         Ok(())
     }
 

@@ -31,13 +31,11 @@ pub(crate) fn fused(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
         return super::general(a, outputs);
     };
     let statuses = Statuses::unwritten(a)?;
-    let most_members =
-        (a.device().tuning().blas.launch_work / (WORK_FACTOR * cols * cols * (rows + right_rows))).max(1);
+    let work = WORK_FACTOR * cols * cols * (rows + right_rows);
+    let most_members = (a.device().tuning().blas.launch_work / work).max(1);
     for first in (0..a.count).step_by(most_members) {
-        if first > 0 {
-            a.device().end_submission()?;
-        }
         let members = first..a.count.min(first + most_members);
+        a.device().expect_work(work * members.len())?;
         launch(&job.members(&members), &statuses.raw().members(members), layout)?;
     }
     Ok(statuses)
