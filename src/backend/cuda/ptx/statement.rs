@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
         continuing: &'a Block,
         break_if: Option<Handle<Expression>>,
     ) -> Result<()> {
-        let (test, rest) = body.split_at(opening_test_length(body));
+        let (test, rest) = body.split_at(self.opening_test_length(body));
         self.block(test)?;
         if !self.flow.reachable {
             return Ok(());
@@ -216,16 +216,22 @@ impl<'a> Writer<'a> {
         self.jump(call);
         Ok(())
     }
-}
 
-/// How many statements make up the test that opens a `for` or `while` loop; 0 if there is none.
-fn opening_test_length(body: &[Statement]) -> usize {
-    let emits = body.iter().take_while(|statement| matches!(statement, Statement::Emit(_))).count();
-    match body.get(emits) {
-        Some(Statement::If { accept, reject, .. }) => match (&accept[..], &reject[..]) {
-            ([], [Statement::Break]) | ([Statement::Break], []) => emits + 1,
-            _ => 0,
-        },
-        _ => 0,
+    /// How many statements make up the test that opens a `for` or `while` loop; 0 if there is none.
+    fn opening_test_length(&self, body: &[Statement]) -> usize {
+        // The test's expressions are evaluated twice, and an atomic may change in between.
+        let loads_atomic = |expression: Handle<Expression>| match self.frame.function.expressions[expression] {
+            Expression::Load { pointer } => self.type_of(pointer).is_atomic_pointer(&self.module.types),
+            _ => false,
+        };
+        let is_repeatable =
+            |statement: &&Statement| matches!(statement, Statement::Emit(range) if !range.clone().any(loads_atomic));
+        let emits = body.iter().take_while(is_repeatable).count();
+        let Some(Statement::If { accept, reject, .. }) = body.get(emits) else { return 0 };
+        if matches!((&accept[..], &reject[..]), ([], [Statement::Break]) | ([Statement::Break], [])) {
+            emits + 1
+        } else {
+            0
+        }
     }
 }

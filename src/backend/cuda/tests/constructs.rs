@@ -202,6 +202,13 @@ fn shuffles_take_a_constant_mask_unless_lanes_may_part() {
 }
 
 #[test]
+fn an_atomic_in_the_test_of_a_loop_is_loaded_once_a_turn() {
+    let check = "var<workgroup> left: atomic<u32>;
+        fn check(ids: Ids, a: u32, b: u32) { loop { let seen = atomicLoad(&left); if seen == 0u { break; } record(seen); } }";
+    assert_eq!(text(check).matches("ld.volatile").count(), 1);
+}
+
+#[test]
 fn an_unsupported_construct_is_named() {
     for (expression, name) in
         [("tanh(x)", "Tanh"), ("(mat2x2(x, x, x, x) * vec2(x)).x", "matrices"), ("quadSwapX(x)", "QuadSwap")]
