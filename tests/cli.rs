@@ -158,6 +158,8 @@ fn a_refused_job_names_file_and_cause_and_keeps_old_results() {
     folder.write_text("comma.mtx", &A.replace("2 2 5", "2 2 0,5"));
     folder.write_text("vast.mtx", &A.replace("2 2 3", "2000000 2000000 3"));
     folder.write("long.npy", &[3], &[1.0; 3]);
+    folder.write("huge.npy", &[2, 2], &[3e38f32; 4]);
+    folder.refuses("svd huge.npy -o out", &["huge.npy", "past the range of f32"]);
     folder.refuses("svd comma.mtx -o out", &["comma.mtx", "line 5", "decimal point"]);
     folder.refuses("svd vast.mtx -o out", &["vast.mtx", "too large"]);
     folder.refuses("svd absent.mtx -o out", &["absent.mtx"]);

@@ -46,6 +46,8 @@ enum Precision {
 pub(crate) trait Routine<const INPUTS: usize> {
     /// Every result that it can write.
     const RESULTS: &[&str];
+    /// Whether NaN or infinity is a result like any other, as in BLAS, and not a failure.
+    const CARRIES_NON_FINITE: bool = false;
 
     fn compute<T: Number>(&self, job: &mut Job, inputs: [Input; INPUTS]) -> Result<()>;
 }
@@ -67,6 +69,13 @@ impl JobOptions {
             (Precision::Double, true) => job.compute::<Complex<f64>, _>(routine, inputs),
         };
         computed.map_err(|failure| job.explain(failure, &paths))?;
+        if let Some(overflow) = &job.overflow {
+            let message = format!("{}: {overflow}", joined(&paths));
+            if !R::CARRIES_NON_FINITE {
+                return Err(message.into());
+            }
+            console::note(message);
+        }
         self.finish(job, R::RESULTS)
     }
 
@@ -92,6 +101,7 @@ impl JobOptions {
             summary: (self.json || self.output.is_none()).then_some(summary),
             results: Vec::new(),
             non_finite: None,
+            overflow: None,
             seconds: vec![("open", opened.as_secs_f64()), ("read", read.as_secs_f64())],
             start,
         };
@@ -137,6 +147,8 @@ pub(crate) struct Job {
     results: Vec<(&'static str, Contents)>,
     /// A message that says where the inputs first hold NaN or infinity.
     non_finite: Option<String>,
+    /// One that names a result which does so although the inputs do not.
+    overflow: Option<String>,
     seconds: Vec<(&'static str, f64)>,
     start: Instant,
 }
@@ -155,10 +167,7 @@ impl Job {
     fn explain(&self, failure: crate::Failure, paths: &[&Path]) -> crate::Failure {
         match (failure.downcast_ref(), &self.non_finite) {
             (Some(givens::Error::NotFinite { .. }), Some(message)) => message.clone().into(),
-            (Some(error), _) => {
-                let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-                format!("{}: {error}", names.join(" and ")).into()
-            }
+            (Some(error), _) => format!("{}: {error}", joined(paths)).into(),
             (None, _) => failure,
         }
     }
@@ -264,10 +273,14 @@ impl Job {
     /// Keeps a result, to be written as NAME.npy once the whole job has succeeded.
     pub(crate) fn keep<T: Number>(&mut self, name: &'static str, result: Dense<T>) {
         if self.non_finite.is_none() && first_non_finite(result.values()).is_some() {
-            console::note(format_args!("{name} is past the range of {}, and holds NaN or infinity", T::NAME));
+            self.overflow = Some(format!("the result {name} is past the range of {}", T::NAME));
         }
         self.results.push((name, result.into()));
     }
+}
+
+fn joined(paths: &[&Path]) -> String {
+    paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" and ")
 }
 
 fn index_at(mut position: usize, shape: &[usize], order: Order) -> Vec<usize> {

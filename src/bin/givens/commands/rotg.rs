@@ -31,6 +31,7 @@ impl Rotg {
 
 impl Routine<2> for Rotg {
     const RESULTS: &[&str] = &["r", "c", "s", "z"];
+    const CARRIES_NON_FINITE: bool = true;
 
     fn compute<T: Number>(&self, job: &mut Job, [a, b]: [Input; 2]) -> Result<()> {
         let (mut a, mut b) = (vector::<T>(job, a)?, vector::<T>(job, b)?);

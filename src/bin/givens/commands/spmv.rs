@@ -45,6 +45,7 @@ impl Spmv {
 
 impl Routine<2> for Spmv {
     const RESULTS: &[&str] = &["y"];
+    const CARRIES_NON_FINITE: bool = true;
 
     fn compute<T: Number>(&self, job: &mut Job, [a, x]: [Input; 2]) -> Result<()> {
         let coo = match (job.sparse::<T>(a)?, self.transpose, self.adjoint) {
