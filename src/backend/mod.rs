@@ -68,6 +68,7 @@ pub(crate) struct KernelModule {
     /// The shader's path, such as `blas/gemm`.
     pub(crate) name: &'static str,
     pub(crate) module: naga::Module,
+    #[cfg_attr(not(any(test, feature = "cuda-unpinned")), expect(dead_code, reason = "wgpu validates for itself"))]
     pub(crate) info: naga::valid::ModuleInfo,
     /// For each binding, whether it is `read_write`.
     pub(crate) writable: Vec<bool>,
