@@ -4,6 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
 
+# With no desktop session, Mesa's layer that looks for the display's GPU finds none and prints an error about it.
+[ -n "${XDG_RUNTIME_DIR:-}" ] || export NODEVICE_SELECT=1
+
 say() {
     echo "givens: $*" >&2
 }
