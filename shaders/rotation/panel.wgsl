@@ -30,9 +30,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             let upper = pipeline[inlet(stage, line) + col];
             let leading = pipeline[inlet(stage, line) + stage];
             if first_tick + line - stage < busy_steps {
-                let rotation = lartg(leading, pivot);
+                let rotation = with_carries(lartg(leading, pivot), pivot);
                 pipeline[outlet(line) + thread] = rotated_lower(rotation.c, rotation.s, upper, kept);
-                kept = rotated_upper(rotation.c, rotation.s, upper, kept);
+                kept = next_kept(rotation.c, rotation.s, upper, kept);
                 pivot = rotation.r;
                 if line == col { remembered = rotation; }
             }

@@ -55,7 +55,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             let received = pipeline[inlet(depth, line) + thread % PANEL];
             let passed = rotated_lower(c, s, received, kept);
             let step = step_of(first_tick + line - depth);
-            if step < params.steps { kept = rotated_upper(c, s, received, kept); }
+            if step < params.steps { kept = next_kept(c, s, received, kept); }
             if depth < PANEL - 1u {
                 pipeline[outlet(line) + thread] = passed;
             } else if step < params.steps {

@@ -16,7 +16,7 @@
 //! let gpu = Device::new()?;
 //! let vector = |values: &[f32]| Vector::from_slice(&gpu, values);
 //! let (mut c, mut s) = (vector(&[0.0])?, vector(&[0.0])?);
-//! rotation::rotg(&mut *vector(&[3.0])?, &mut *vector(&[4.0])?, &mut c, &mut s)?;
+//! rotation::rotg(&mut vector(&[3.0])?, &mut vector(&[4.0])?, &mut c, &mut s)?;
 //!
 //! // c and s stay on the device.
 //! let (mut x, mut y) = (vector(&[3.0, 5.0])?, vector(&[4.0, 0.0])?);

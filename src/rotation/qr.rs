@@ -13,11 +13,15 @@ use crate::array::{RawView, Scaling, Transfer};
 use crate::kernel::{Kernel, Shader, shader};
 use crate::{Array, ArrayRef, Axes, MatrixAxes, Order, Result, Scalar, Statuses};
 
-static PANEL: Shader = shader!("rotation/panel", "rotation/pipeline", "rotation/generate", "rotation/rotate");
-static SWEEP: Shader = shader!("rotation/sweep", "rotation/pipeline", "rotation/rotate");
+static PANEL: Shader =
+    shader!("rotation/panel", "rotation/pipeline", "rotation/carries", "rotation/generate", "rotation/rotate");
+static SWEEP: Shader =
+    shader!("rotation/sweep", "rotation/pipeline", "rotation/carries", "rotation/generate", "rotation/rotate");
 
 /// A workgroup has the square of this many threads.
 const PANEL_COLS: usize = 16;
+/// Up to this many rows, even roundings that all go one way stay within LAPACK's bounds.
+const ROWS_WITHOUT_CARRIES: usize = 1024;
 
 #[derive(Debug, Clone)]
 pub(crate) struct RotationTuning {
@@ -179,6 +183,7 @@ impl Factors {
 fn kernel<'a>(shader: &'static Shader, [cosines, sines, matrix]: &'a [RawView; 3]) -> Kernel<'a> {
     Kernel::new(shader, sines.device(), sines.element)
         .constant("PANEL", PANEL_COLS)
+        .flag("CARRIES", matrix.rows > ROWS_WITHOUT_CARRIES && !matrix.element.is_complex())
         .view("matrix", matrix)
         .view("cosines", cosines)
         .view("sines", sines)

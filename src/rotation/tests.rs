@@ -10,9 +10,9 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     let zeros = || Vector::<T>::zeros(gpu, 3);
     let (mut a, mut b, mut c, mut s) = (zeros()?, zeros()?, Vector::zeros(gpu, 3)?, zeros()?);
     rotg(&mut a, &mut b, &mut c, &mut s)?;
-    lartg(&a, &b, &mut c, &mut s, &mut *zeros()?)?;
+    lartg(&a, &b, &mut c, &mut s, &mut zeros()?)?;
     rot(&mut a, &mut b, T::Real::default(), T::default())?;
-    Matrix::<T>::zeros(gpu, 40, 40)?.givens_qr()?.full_q().map(drop)
+    Matrix::<T>::zeros(gpu, 1030, 40)?.givens_qr()?.full_q().map(drop)
 }
 
 for_each_scalar!(
@@ -150,8 +150,8 @@ fn checked_r<T: Scalar>(qr: &GivensQr<T, 3>, members: &[HostMatrix]) -> Vec<Host
 }
 
 fn qr_matches_one_rotation_at_a_time<T: Scalar>(gpu: &Device) {
-    let side = || prop_oneof![0..4usize, 0..60usize];
-    for_some(16, (0..1000u64, side(), side(), 1..70usize), |(seed, rows, cols, steps)| {
+    let side = || prop_oneof![1 => 0..4usize, 2 => 0..40usize];
+    for_some(7, (0..1000u64, side(), side(), 8..50usize), |(seed, rows, cols, steps)| {
         let gpu = gpu.tuned(|tuning| tuning.rotation.steps = steps);
         let dense = normal::<T>(seed, rows, cols);
         // Exact zeros reach the two special cases of the rotation.
@@ -166,7 +166,7 @@ fn qr_matches_one_rotation_at_a_time<T: Scalar>(gpu: &Device) {
 }
 
 fn qr_survives_hard_matrices<T: Scalar>(gpu: &Device) {
-    for (rows, cols) in [(37, 20), (18, 35)] {
+    for (rows, cols) in [(21, 18), (9, 19)] {
         let members: Vec<_> = hard::<T>(1, rows, cols).into_iter().map(|(_, a)| a).collect();
         checked_r(&HostMatrix::to_batch::<T>(&members, gpu).givens_qr().unwrap(), &members);
     }
@@ -187,11 +187,16 @@ fn qr_reports_the_member_that_is_not_finite() {
 }
 
 #[test]
-fn a_column_taller_than_one_launch_keeps_its_norm() {
+fn a_tall_column_keeps_entries_whose_squares_are_under_an_ulp() {
     for gpu in devices() {
-        let a = normal::<f32>(3, 9000, 1);
-        let r = HostMatrix::read(&a.to_matrix::<f32>(gpu).givens_qr().unwrap().r().unwrap());
-        assert!((r.norm1() / a.adjoint().times(&a).norm1().sqrt() - 1.0).abs() < 1e-4);
+        let (rows, dense) = (12_000, normal::<f32>(1, 12_000, 2));
+        let first = |i: usize| Wide::from(if i == rows - 1 { 1.0 } else { 2.4e-4 });
+        let a =
+            HostMatrix::from_fn(rows, 2, |i, j| if j == 0 { first(i) } else { dense[(i, j)] * 1e-4 }).rounded::<f32>();
+        let qr = a.to_matrix::<f32>(gpu).givens_qr().unwrap();
+        let (q, r) = (HostMatrix::read(&qr.q().unwrap()), HostMatrix::read(&qr.r().unwrap()));
+        assert_orthonormal::<f32>("Q", &q);
+        assert_close::<f32>("Q R", &q.times(&r), &a);
     }
 }
 

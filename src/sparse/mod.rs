@@ -2,7 +2,7 @@
 //!
 //! A product does two operations for each entry that it reads, so its speed is set by the bytes that it moves. On the
 //! device, rows are therefore stored in slices whose threads read neighbouring memory, with 16-bit columns wherever
-//! those fit. Each sum is taken in a fixed order, so the same input gives the same bits.
+//! those fit and hardly any inside a band. Each sum is taken in a fixed order, so the same input gives the same bits.
 //!
 //! [`Coo`], [`Csr`], [`Ell`] and [`SortedEll`] live on the host and need no device. [`SparseMatrix`] is made from any.
 //!

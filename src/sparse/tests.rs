@@ -17,13 +17,13 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
         for vectors in [1, 2, 4, 8, 16] {
             a.spmm(
                 T::default(),
-                &*Matrix::zeros(gpu, 64, vectors)?,
+                &Matrix::zeros(gpu, 64, vectors)?,
                 T::default(),
-                &mut *Matrix::zeros(gpu, 32, vectors)?,
+                &mut Matrix::zeros(gpu, 32, vectors)?,
             )?;
         }
         a.diagonal()?;
-        a.set_values(&*Vector::zeros(gpu, a.entries())?)?;
+        a.set_values(&Vector::zeros(gpu, a.entries())?)?;
     }
     Ok(())
 }
