@@ -9,5 +9,6 @@ pictures=$target/tmp/compressed
 "$examples/streaming_pca" 10000
 "$examples/polynomial_fit" 2000
 "$examples/kabsch" 5000
+"$examples/conjugate_gradients" 30
 # Says that it skips where there is no NVIDIA GPU.
 "$examples/cuda_buffers"

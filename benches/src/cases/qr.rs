@@ -14,7 +14,7 @@ pub fn factor<T: Number>(run: &mut Run) -> Result<()> {
     run.ours(&|gpu, timer| {
         let input = a.upload(gpu, row_major)?;
         let (ms, qr) = timer.time(|| input.qr())?;
-        Ok(Outcome::new(gpu, ms).ratios(qr_ratios(&a, &Host::download(&*qr.q()?)?, &Host::download(&*qr.r()?)?)))
+        Ok(Outcome::new(gpu, ms).ratios(qr_ratios(&a, &Host::download(&qr.q()?)?, &Host::download(&qr.r()?)?)))
     });
     if a.shape.count == 1 {
         run.peer("geqrf", &|nvidia, timer| nvidia.geqrf(timer, a.input()));
@@ -31,7 +31,7 @@ pub fn thin_q<T: Number>(run: &mut Run) -> Result<()> {
     run.ours(&|gpu, timer| {
         let qr = a.upload(gpu, row_major)?.qr()?;
         let (ms, q) = timer.time(|| qr.q())?;
-        Ok(Outcome::new(gpu, ms).ratios(qr_ratios(&a, &Host::download(&q)?, &Host::download(&*qr.r()?)?)))
+        Ok(Outcome::new(gpu, ms).ratios(qr_ratios(&a, &Host::download(&q)?, &Host::download(&qr.r()?)?)))
     });
     if a.shape.count == 1 {
         run.peer("orgqr", &|nvidia, timer| nvidia.orgqr(timer, a.input()));
@@ -47,7 +47,7 @@ pub fn streaming<T: Number>(run: &mut Run) -> Result<()> {
         let input = block.upload(gpu, row_major)?;
         let (ms, r) = timer.time(|| {
             let mut accumulator = Accumulator::<T>::new(gpu, shape.cols, 0)?;
-            (0..shape.count).try_for_each(|_| accumulator.push(&*input.member(0)?))?;
+            (0..shape.count).try_for_each(|_| accumulator.push(&input.member(0)?))?;
             accumulator.r()
         })?;
         Ok(Outcome::new(gpu, ms).ratio("gram", gram_error(&block, shape.count, &Host::download(&r.as_batch())?)))
