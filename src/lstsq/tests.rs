@@ -64,7 +64,10 @@ fn solutions_are_the_shortest_of_the_best<T: Scalar>(gpu: &Device) {
 fn pseudoinverses_meet_penroses_conditions<T: Scalar>(gpu: &Device) {
     for (m, n) in [(3, 3), (7, 12)] {
         let is_plain = |(name, _): &(&str, _)| !["graded", "scaled columns"].contains(name);
-        let (names, members): (Vec<_>, Vec<_>) = hard::<T>(1, m, n).into_iter().filter(is_plain).unzip();
+        let (names, mut members): (Vec<_>, Vec<_>) = hard::<T>(1, m, n).into_iter().filter(is_plain).unzip();
+        // As it comes, its pseudoinverse has subnormal entries, which devices may flush.
+        let huge = &mut members[names.iter().position(|&name| name == "huge").unwrap()];
+        *huge = huge.map(|entry| entry * T::ELEMENT.epsilon());
         let inverses = HostMatrix::read_all(&HostMatrix::to_batch::<T>(&members, gpu).pinv().unwrap());
         for ((name, a), inverse) in names.iter().zip(&members).zip(&inverses) {
             let (left, right) = (a.times(inverse), inverse.times(a));
