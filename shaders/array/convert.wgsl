@@ -20,6 +20,7 @@ struct Params {
 const KEEP_UPPER = 1u;
 const KEEP_UNIT_LOWER = 2u;
 const SCALE_DOWN = 1u;
+const SCALE_UPPER_UP = 3u;
 
 @if (SOURCE_IS_REAL) {
     @group(0) @binding(0) var<storage, read> source: array<Real>;
@@ -34,13 +35,13 @@ const SCALE_DOWN = 1u;
 
 fn store(member: u32, row: u32, col: u32, loaded: Scalar) {
     var value = choose(loaded, conj(loaded), params.conjugate != 0u);
-    if params.direction != 0u {
+    let below = select(row > col, row < col, params.transposed != 0u);
+    if params.direction != 0u && !(params.direction == SCALE_UPPER_UP && below) {
         let bits = magnitudes[at(params.magnitudes, member, 0u, 0u)];
         let down = params.direction == SCALE_DOWN;
         value = scale(value, power_of_two(select(1, -1, down) * exponent_of(bits)));
         if down && bits >= INFINITY_BITS { value = ZERO; }
     }
-    let below = select(row > col, row < col, params.transposed != 0u);
     if params.keep == KEEP_UPPER && below { value = ZERO; }
     if params.keep == KEEP_UNIT_LOWER && !below { value = choose(ZERO, ONE, row == col); }
     if params.poison != 0u && statuses[at(params.statuses, member, 0u, 0u)] != STATUS_OK { value = nan(); }

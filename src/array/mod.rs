@@ -23,7 +23,7 @@ pub use host::{Order, PendingRead};
 pub use owned::{Array, Batch, Matrix, Vector};
 pub(crate) use raw::RawView;
 pub use reference::{ArrayRef, Axes, MatrixAxes};
-pub(crate) use scaling::Scaling;
+pub(crate) use scaling::{Scaling, unscale_solution};
 pub use status::{Status, Statuses};
 pub(crate) use transfer::{Transfer, launch_elementwise};
 pub use view::{View, ViewMut};

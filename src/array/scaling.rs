@@ -7,6 +7,7 @@ use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
 
 static MEASURE: Shader = shader!("array/measure", "array/elementwise", "prelude/workgroup");
+static UNSCALE: Shader = shader!("array/unscale", "array/elementwise");
 
 /// The size of each matrix of a batch. [`Transfer`](super::Transfer) applies and undoes it.
 #[derive(Clone)]
@@ -26,4 +27,23 @@ impl Scaling {
         launch_elementwise(kernel, &source)?;
         Ok(Self { magnitudes: words.row_range(0..1), statuses: Statuses::from_raw(words.row_range(1..2)) })
     }
+}
+
+/// Multiplies the solution `x` of a scaled A·X = B by the scale of B over that of A, and writes NaN for the members that failed.
+pub(crate) fn unscale_solution(
+    x: &RawView,
+    a: &Scaling,
+    b: Option<&Scaling>,
+    conjugate: bool,
+    statuses: &Statuses,
+) -> Result<()> {
+    let x = x.column_major_if(x.order());
+    let kernel = Kernel::new(&UNSCALE, x.device(), x.element)
+        .view("x", &x)
+        .view("a_magnitudes", &a.magnitudes)
+        .optional_view("b_magnitudes", b.map(|b| &b.magnitudes))
+        .view("statuses", statuses.raw())
+        .uint("b_is_scaled", b.is_some().into())
+        .uint("conjugate", conjugate.into());
+    launch_elementwise(kernel, &x)
 }

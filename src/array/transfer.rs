@@ -36,6 +36,7 @@ enum Keep {
 enum Direction {
     Down = 1,
     Up = 2,
+    UpperUp = 3,
 }
 
 impl<'a> Transfer<'a> {
@@ -67,6 +68,11 @@ impl<'a> Transfer<'a> {
     /// Undoes [`scaled_down`](Self::scaled_down).
     pub(crate) fn scaled_up(self, scaling: &'a Scaling) -> Self {
         Self { scaling: Some((scaling, Direction::Up)), ..self }
+    }
+
+    /// Like [`scaled_up`](Self::scaled_up), for the entries on and above the diagonal alone.
+    pub(crate) fn upper_scaled_up(self, scaling: &'a Scaling) -> Self {
+        Self { scaling: Some((scaling, Direction::UpperUp)), ..self }
     }
 
     /// Writes NaN for the members that failed.

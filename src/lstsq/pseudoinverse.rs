@@ -1,14 +1,13 @@
 //! Applying and forming V·diag(1/s)·Uᴴ, without the values that count as 0.
 
 use crate::Result;
-use crate::array::{RawView, Scaling, Statuses, Transfer, launch_elementwise};
+use crate::array::{RawView, Scaling, Statuses, Transfer, launch_elementwise, unscale_solution};
 use crate::blas::Product;
 use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
 use crate::svd::{Algorithm, Outputs, decompose};
 
 static INVERT_VALUES: Shader = shader!("lstsq/invert_values", "array/elementwise");
-static UNSCALE: Shader = shader!("lstsq/unscale", "array/elementwise");
 
 /// Writes `square`⁺·`sides` to `x`, and overwrites `sides` with their coordinates outside the range that was kept.
 /// Returns the ranks, and the statuses of the SVD.
@@ -31,7 +30,7 @@ pub(super) fn form(a: &RawView, rcond: f64) -> Result<(RawView, Statuses)> {
     invert_values(&outputs.s, rcond, &vt, None)?;
     let inverse = scaled.transposed();
     Product::new(&vt, &u).adjoint_left().adjoint_right().run(&inverse)?;
-    unscale(&inverse, &scaling, None, false, &statuses)?;
+    unscale_solution(&inverse, &scaling, None, false, &statuses)?;
     Ok((inverse, statuses))
 }
 
@@ -48,23 +47,4 @@ fn invert_values(values: &RawView, rcond: f64, z: &RawView, dropped: Option<&Raw
         .uint("dropped_cols", dropped.map_or(0, |dropped| dropped.cols));
     launch_elementwise(kernel, if z.cols == 0 { values } else { z })?;
     Ok(ranks)
-}
-
-/// Multiplies `x` by the scale of B over that of A, and writes NaN for the members that failed.
-pub(super) fn unscale(
-    x: &RawView,
-    a: &Scaling,
-    b: Option<&Scaling>,
-    conjugate: bool,
-    statuses: &Statuses,
-) -> Result<()> {
-    let x = x.column_major_if(x.order());
-    let kernel = Kernel::new(&UNSCALE, x.device(), x.element)
-        .view("x", &x)
-        .view("a_magnitudes", &a.magnitudes)
-        .optional_view("b_magnitudes", b.map(|b| &b.magnitudes))
-        .view("statuses", statuses.raw())
-        .uint("b_is_scaled", b.is_some().into())
-        .uint("conjugate", conjugate.into());
-    launch_elementwise(kernel, &x)
 }

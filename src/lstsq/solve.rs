@@ -5,7 +5,7 @@
 
 use super::pseudoinverse;
 use crate::Result;
-use crate::array::{RawView, Scaling, Statuses, Transfer};
+use crate::array::{RawView, Scaling, Statuses, Transfer, unscale_solution};
 use crate::blas::runs::norms;
 use crate::blas::{Triangle, Triangular};
 use crate::qr::{Factors, flag_singular};
@@ -83,7 +83,7 @@ fn solve_at_once(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solved>
     if is_wide {
         factors.apply(false, &x)?;
     }
-    pseudoinverse::unscale(&x, factors.scaling(), Some(&b_scaling), is_wide, &statuses)?;
+    unscale_solution(&x, factors.scaling(), Some(&b_scaling), is_wide, &statuses)?;
     let residual_norms = unscaled_norms(&misfit, &b_scaling, &statuses)?;
     Ok(Solved { x, residual_norms, ranks, full_rank: k, statuses })
 }

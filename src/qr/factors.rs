@@ -3,11 +3,10 @@
 use super::unitary::Unitary;
 use super::{blocked, fused};
 use crate::Result;
-use crate::array::{RawView, Scaling, Statuses, Transfer, launch_elementwise};
+use crate::array::{RawView, Scaling, Statuses, Transfer, launch_elementwise, unscale_solution};
 use crate::blas::{Op, Side, Triangle, Triangular};
 use crate::kernel::{Kernel, Shader, shader};
 
-static RESCALE: Shader = shader!("qr/rescale", "array/elementwise");
 static SINGULAR: Shader = shader!("qr/singular", "array/elementwise");
 
 /// LAPACK's packed form of each member, scaled down. A member that is not finite counts as zeros.
@@ -89,8 +88,8 @@ impl Factors {
             second.expand(&projected, &solution)?;
             solution
         };
-        rescale(&solution, &scaling, Some(&self.scaling), false)?;
-        Transfer::new(&solution, x).poisoned(&scaling.statuses).run()?;
+        Transfer::new(&solution, x).run()?;
+        unscale_solution(x, &self.scaling, Some(&scaling), false, &scaling.statuses)?;
         Ok(scaling.statuses)
     }
 
@@ -101,9 +100,8 @@ impl Factors {
     }
 
     /// Writes the packed form of the matrix as it was given; NaN if that was not finite.
-    pub(super) fn write_packed(self, a: &RawView, tau: &RawView) -> Result<()> {
-        rescale(&self.packed.row_range(0..tau.rows), &self.scaling, None, true)?;
-        Transfer::new(&self.packed, a).poisoned(&self.scaling.statuses).run()?;
+    pub(super) fn write_packed(&self, a: &RawView, tau: &RawView) -> Result<()> {
+        Transfer::new(&self.packed, a).upper_scaled_up(&self.scaling).poisoned(&self.scaling.statuses).run()?;
         Transfer::new(&self.tau, tau).poisoned(&self.scaling.statuses).run()
     }
 }
@@ -114,14 +112,4 @@ pub(crate) fn flag_singular(r: &RawView, statuses: &Statuses) -> Result<()> {
     let kernel =
         Kernel::new(&SINGULAR, r.device(), r.element).view("diagonal", &diagonal).view("statuses", statuses.raw());
     launch_elementwise(kernel, &RawView { count: statuses.raw().count, ..diagonal.clone() })
-}
-
-fn rescale(x: &RawView, numerator: &Scaling, denominator: Option<&Scaling>, upper: bool) -> Result<()> {
-    let kernel = Kernel::new(&RESCALE, x.device(), x.element)
-        .view("x", x)
-        .view("numerators", &numerator.magnitudes)
-        .optional_view("denominators", denominator.map(|scaling| &scaling.magnitudes))
-        .uint("divides", denominator.is_some().into())
-        .uint("upper", upper.into());
-    launch_elementwise(kernel, x)
 }
