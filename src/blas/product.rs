@@ -34,7 +34,7 @@ impl Operand {
     }
 
     fn runs_along_depth(&self) -> bool {
-        self.view.order() == Order::RowMajor
+        self.view.order() == Order::RowMajor && self.view.device().tuning().blas.coalesces
     }
 }
 

@@ -5,7 +5,7 @@ use super::tiling::{TENSOR_TILES, TILES, Tile};
 use super::*;
 use crate::testing::ratios::assert_small;
 use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, inputs};
-use crate::{Batch, Device, Matrix, Result, Scalar, Vector};
+use crate::{Batch, Device, DeviceKind, Matrix, Result, Scalar, Vector};
 
 pub(crate) const OPS: [Op; 3] = [Op::None, Op::Transpose, Op::Adjoint];
 
@@ -16,12 +16,12 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     {
         let (a, b) = (Matrix::<T>::zeros(gpu, k, m)?, Matrix::zeros(gpu, n, k)?);
         let a = if index == 0 { a.view() } else { a.transposed() };
-        gemm(Op::None, Op::Adjoint, one, &a, &b, one, &mut *Matrix::zeros(gpu, m, n)?)?;
+        gemm(Op::None, Op::Adjoint, one, &a, &b, one, &mut Matrix::zeros(gpu, m, n)?)?;
     }
     for (len, count) in [(5, 1), (100, 3), (100_000, 2)] {
         let (x, mut y) = (Matrix::<T>::zeros(gpu, len, count)?, Matrix::zeros(gpu, len, count)?);
-        dot(&x, &y, &mut *Vector::zeros(gpu, count)?)?;
-        nrm2(&x, &mut *Vector::zeros(gpu, count)?)?;
+        dot(&x, &y, &mut Vector::zeros(gpu, count)?)?;
+        nrm2(&x, &mut Vector::zeros(gpu, count)?)?;
         axpy(one, &x, &mut y)?;
         let triangle = Matrix::zeros(gpu, count, count)?;
         trsm(Side::Right, Triangle::Upper, Op::None, Diagonal::Unit, T::default(), &triangle, &mut y)?;
@@ -188,8 +188,11 @@ fn a_norm_carries_nan_and_infinity() {
 #[test]
 fn every_tile_gives_the_product() {
     for gpu in devices() {
-        for (seed, tile) in (0..).zip(TILES) {
-            let gpu = gpu.tuned(|tuning| tuning.blas.tiles = vec![tile]);
+        // A software adapter takes many seconds to compile the large ones, which differ only in their constants.
+        let software = gpu.info().kind() == DeviceKind::Software;
+        for (seed, tile) in (0..).zip(TILES).filter(|(_, tile)| !software || tile.rows * tile.cols <= 1024) {
+            let tile = if software { Tile { depth: 8, ..tile } } else { tile };
+            let gpu = gpu.tuned(|tuning| (tuning.blas.tiles, tuning.blas.coalesces) = (vec![tile], true));
             check_gemm::<f32>(&gpu, seed, 1, [131, 150, 37]);
         }
     }

@@ -12,6 +12,8 @@ pub(crate) struct BlasTuning {
     pub(crate) tiles: Vec<Tile>,
     /// Where there are any, these take the place of `tiles` in double precision.
     pub(crate) tensor_tiles: Vec<Tile>,
+    /// Whether threads run along the contiguous axis of each operand, which takes four variants of each tile.
+    pub(crate) coalesces: bool,
     /// How many processors share the workgroups of a launch.
     pub(crate) processors: usize,
     /// The most terms that one accumulator sums, which bounds its rounding error.
@@ -39,6 +41,7 @@ impl BlasTuning {
         Self {
             tiles,
             tensor_tiles,
+            coalesces: !software,
             processors: match info.kind {
                 DeviceKind::Discrete => 132,
                 DeviceKind::Software => 4,

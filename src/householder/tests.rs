@@ -11,10 +11,10 @@ use crate::{Device, Matrix, Result, Scalar, Vector};
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     for len in [3, 200, 1023, 100_000] {
         let (mut x, mut tau) = (Vector::<T>::zeros(gpu, len)?, Vector::zeros(gpu, 1)?);
-        larfg(&mut *Vector::zeros(gpu, 1)?, &mut x, &mut tau)?;
+        larfg(&mut Vector::zeros(gpu, 1)?, &mut x, &mut tau)?;
     }
     let (v, tau) = (Vector::<T>::zeros(gpu, 2)?, Vector::zeros(gpu, 1)?);
-    larf(Side::Left, Op::None, &v, &tau, &mut *Matrix::zeros(gpu, 3, 3)?)
+    larf(Side::Left, Op::None, &v, &tau, &mut Matrix::zeros(gpu, 3, 3)?)
 }
 
 /// [β; v] and τ of the column [α; x].

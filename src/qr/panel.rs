@@ -20,7 +20,10 @@ const TEAM: usize = 32;
 pub(super) fn panel_width(a: &RawView) -> usize {
     // Two squares and some rows must fit workgroup memory.
     let fits = 2 * TEAM * (TEAM + 4) * a.element.bytes() <= a.device().capabilities().workgroup_bytes;
-    a.rows.min(a.cols).next_power_of_two().clamp(8, if fits { TEAM } else { TEAM / 2 })
+    a.rows
+        .min(a.cols)
+        .next_power_of_two()
+        .clamp(8, a.device().tuning().qr.panel.min(if fits { TEAM } else { TEAM / 2 }))
 }
 
 /// One panel and where its results go.
@@ -46,11 +49,10 @@ struct Level {
 
 impl Level {
     fn new(a: RawView, first_slot: usize) -> Self {
-        let tuning = &a.device().tuning().qr;
-        let tallest = (tuning.leaf_bytes / a.element.bytes()).max(4 * TEAM);
-        // Where two levels are enough, they are done soonest at equal heights.
-        let wanted = if a.rows <= tallest { a.rows } else { (a.rows * a.cols).isqrt().max(tallest / 4) };
-        let node_rows = wanted.next_power_of_two().max(tuning.shortest_leaf).min(tallest);
+        let tallest = (a.device().tuning().qr.leaf_bytes / a.element.bytes()).max(4 * TEAM);
+        // Where two levels are enough, they are done soonest at equal heights. Leaves under 8 rows a thread gain nothing.
+        let wanted = if a.rows <= tallest { a.rows } else { (a.rows * a.cols).isqrt() };
+        let node_rows = wanted.next_power_of_two().max(8 * TEAM).min(tallest);
         Self { nodes: a.rows.div_ceil(node_rows), a, node_rows, first_slot }
     }
 

@@ -5,21 +5,22 @@ use super::*;
 use crate::blas::tests::random_members;
 use crate::blas::{Op, Side};
 use crate::householder::tests::{product_of, reflector};
+use crate::testing::catalog::{Catalog, NVIDIA_VULKAN};
 use crate::testing::ratios::{assert_close, assert_orthonormal};
-use crate::testing::{Guarded, HostMatrix, devices, for_each_scalar, inputs};
-use crate::{Batch, Device, Error, Matrix, Result, Scalar, Status, Vector};
+use crate::testing::{Guarded, HostMatrix, devices, for_each_scalar, for_some, inputs};
+use crate::{Batch, Device, DeviceKind, Error, Matrix, Result, Scalar, Status, Vector};
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     for (rows, cols) in [(100_000, 3), (2000, 40)] {
-        Matrix::<T>::zeros(gpu, rows, cols)?.qr()?.solve(&*Vector::zeros(gpu, rows)?)?;
+        Matrix::<T>::zeros(gpu, rows, cols)?.qr()?.solve(&Vector::zeros(gpu, rows)?)?;
     }
     Ok(())
 }
 
-/// Trees start at 129 rows, and blocks of two panels at 129 columns. Nothing is fused.
+/// Panels of 8 columns, trees from 129 rows, and blocks of two panels from 33 columns. Nothing is fused.
 fn with_small_blocks(gpu: &Device) -> Device {
     gpu.tuned(|tuning| {
-        tuning.qr = QrTuning { leaf_bytes: 0, shortest_leaf: 128, block: 64, blocked_entries: 0, stack_bytes: 9000 };
+        tuning.qr = QrTuning { panel: 8, leaf_bytes: 0, block: 16, blocked_entries: 0, stack_bytes: 9000 };
         tuning.fused_qr.most_words = 0;
     })
 }
@@ -49,21 +50,21 @@ fn every_shape_is_factored<T: Scalar>(gpu: &Device) {
         (1, 0, 3),
         (1, 3, 0),
         (2, 1, 1),
-        (1, 33, 70),
-        (1, 140, 135),
-        (3, 131, 37),
-        (1, 1283, 33),
-        (2, 2200, 3),
+        (1, 37, 50),
+        (1, 140, 53),
+        (3, 131, 11),
+        (1, 2051, 9),
+        (2, 300, 3),
         (1, 3, 300),
     ];
     for (seed, (count, rows, cols)) in (0..).zip(shapes) {
         let members = random_members::<T>(&mut StdRng::seed_from_u64(seed), count, rows, cols);
-        check_factors::<T>("normal", gpu, seed, &members, rows < 135);
+        check_factors::<T>("normal", gpu, seed, &members, rows < 40);
     }
 }
 
 fn hard_matrices_are_factored<T: Scalar>(gpu: &Device) {
-    let (names, members): (Vec<_>, Vec<_>) = inputs::hard::<T>(1, 160, 40).into_iter().unzip();
+    let (names, members): (Vec<_>, Vec<_>) = inputs::hard::<T>(1, 135, 12).into_iter().unzip();
     check_factors::<T>(&names.join(", "), &with_small_blocks(gpu), 1, &members, false);
 }
 
@@ -85,7 +86,7 @@ fn packed_reference(a: &HostMatrix) -> (HostMatrix, HostMatrix) {
 
 fn the_packed_form_is_lapacks<T: Scalar>(gpu: &Device) {
     let gpu = &with_small_blocks(gpu);
-    for (seed, (count, rows, cols)) in (0..).zip([(1, 150, 36), (2, 45, 40)]) {
+    for (seed, (count, rows, cols)) in (0..).zip([(1, 131, 10), (2, 38, 35)]) {
         let rng = &mut StdRng::seed_from_u64(seed);
         let (members, c) = (random_members::<T>(rng, count, rows, cols), random_members::<T>(rng, count, 5, rows));
         let (mut a, mut tau) =
@@ -109,7 +110,7 @@ fn the_packed_form_is_lapacks<T: Scalar>(gpu: &Device) {
 
 fn solutions_are_least_squares_of_least_norm<T: Scalar>(gpu: &Device) {
     let far = if T::ELEMENT.is_double() { 1e150 } else { 1e17 };
-    for (seed, (rows, cols, size)) in (0..).zip([(150, 36, far), (36, 150, 1.0 / far), (0, 2, 1.0), (2, 0, 1.0)]) {
+    for (seed, (rows, cols, size)) in (0..).zip([(140, 12, far), (12, 140, 1.0 / far), (0, 2, 1.0), (2, 0, 1.0)]) {
         // The shortest solution lies in the row space.
         let a = inputs::normal::<T>(seed, rows, cols);
         let x = a.adjoint().times(&inputs::normal::<T>(seed + 9, rows, 2));
@@ -146,26 +147,44 @@ for_each_scalar!(
     streaming_equals_one_factorization,
 );
 
+/// With the device's own sizes, but on a software adapter with panels of two slots.
 #[test]
 fn random_shapes_scales_and_ranks_are_factored() {
-    for (gpu, seed) in devices().iter().flat_map(|gpu| (0..8).map(move |seed| (gpu, seed))) {
-        let rng = &mut StdRng::seed_from_u64(seed);
-        let (rows, cols, scale) =
-            (rng.random_range(33..600), rng.random_range(17..80), 10f64.powi(rng.random_range(-25..30)));
-        let a = inputs::with_values::<f32>(seed, rows, cols, &vec![scale; rng.random_range(1..cols)]);
-        check_factors::<f32>(&format!("seed {seed}"), gpu, seed, &[a], false);
+    for gpu in devices() {
+        let gpu = gpu.tuned(|tuning| tuning.qr.panel = tuning.qr.panel.max(16));
+        let tallest = if gpu.info().kind() == DeviceKind::Software { 400usize } else { 2500 };
+        for_some(6, (70..tallest, 9..70usize, -25..30, 1..70usize), |(rows, cols, exponent, rank)| {
+            let a = inputs::with_values::<f32>(1, rows, cols, &vec![10f64.powi(exponent); rank]);
+            check_factors::<f32>("random", &gpu, rank as u64, &[a], false);
+        });
+    }
+}
+
+/// One panel of a column-major matrix is scaled as it is read.
+#[test]
+fn a_single_panel_is_read_from_the_input() {
+    for gpu in devices().iter().map(with_small_blocks) {
+        let (_, mut members): (Vec<_>, Vec<_>) = inputs::hard::<f32>(2, 150, 7).into_iter().unzip();
+        members.push(HostMatrix::from_fn(150, 7, |i, _| if i == 140 { f64::NAN } else { 1.0 }));
+        let by_column = HostMatrix::to_batch::<f32>(&members, &gpu);
+        let by_row = Batch::from_row_major(&gpu, members.len(), 150, 7, &by_column.read_row_major().unwrap()).unwrap();
+        let [direct, copied] = [by_column, by_row].map(|a| {
+            let factors = Factors::new(&a.raw).unwrap();
+            HostMatrix::read_raw::<f32>(&factors.packed)
+        });
+        assert_eq!(direct, copied);
     }
 }
 
 #[test]
 fn a_tiny_column_keeps_its_digits() {
     for gpu in devices() {
-        let normal = inputs::normal::<f32>(3, 300, 40);
+        let normal = inputs::normal::<f32>(3, 150, 12);
         let graded =
-            HostMatrix::from_fn(300, 40, |i, j| normal[(i, j)] * if j % 2 == 0 { 1.0 } else { 2f64.powi(-90) });
+            HostMatrix::from_fn(150, 12, |i, j| normal[(i, j)] * if j % 2 == 0 { 1.0 } else { 2f64.powi(-90) });
         let r =
             |a: &HostMatrix| HostMatrix::read(&a.to_matrix::<f32>(&with_small_blocks(gpu)).qr().unwrap().r().unwrap());
-        let last_column = |r: HostMatrix| r.block(0..40, 39..40);
+        let last_column = |r: HostMatrix| r.block(0..12, 11..12);
         assert_close::<f32>("R", &last_column(r(&graded)).map(|entry| entry * 2f64.powi(90)), &last_column(r(&normal)));
     }
 }
@@ -173,9 +192,9 @@ fn a_tiny_column_keeps_its_digits() {
 #[test]
 fn failures_stay_with_their_member() {
     for gpu in devices().iter().map(with_small_blocks) {
-        let mut members = random_members::<f32>(&mut StdRng::seed_from_u64(0), 3, 300, 40);
-        members[1][(299, 39)] = f64::INFINITY.into();
-        (0..300).for_each(|i| members[2][(i, 35)] = 0.0.into());
+        let mut members = random_members::<f32>(&mut StdRng::seed_from_u64(0), 3, 300, 12);
+        members[1][(299, 11)] = f64::INFINITY.into();
+        (0..300).for_each(|i| members[2][(i, 9)] = 0.0.into());
         let qr = HostMatrix::to_batch::<f32>(&members, &gpu).qr().unwrap();
         assert_eq!(qr.statuses().read().unwrap(), [Status::Ok, Status::NotFinite, Status::Ok]);
         assert_eq!(qr.r().unwrap().read_row_major(), Err(Error::NotFinite { member: Some(1) }));
@@ -203,6 +222,38 @@ fn accumulators_merge_across_devices_in_flat_memory() {
     assert!((here.r().unwrap().read_row_major().unwrap()[0].abs() - 5.0).abs() < 1e-5);
     here.push(&column(&gpu, f32::NAN)).and_then(|()| here.push(&column(&gpu, 1.0))).unwrap();
     assert_eq!(here.r().unwrap().read_row_major(), Err(Error::NotFinite { member: None }));
+}
+
+#[test]
+fn the_workspace_stays_within_twice_the_input() {
+    let shapes = [
+        [1, 8192, 8192],
+        [1, 4_000_000, 33],
+        [1, 33, 4_000_000],
+        [1, 600, 200_000],
+        [9000, 130, 130],
+        [400, 600, 600],
+        [9000, 1100, 9],
+    ];
+    let check = |gpu: &Device, [count, rows, cols]: [usize; 3]| {
+        let a = Batch::<f32>::zeros(gpu, count, rows, cols).unwrap();
+        let require_bounded = |what| {
+            let (memory, input) = (gpu.memory(), 4 * a.len() as u64);
+            let workspace = memory.peak_bytes() - memory.used_bytes();
+            assert!(workspace <= 2 * input + (64 << 20), "{what} of {a:?}: {} inputs", workspace as f64 / input as f64);
+        };
+        gpu.reset_peak_memory();
+        let qr = a.qr().unwrap();
+        require_bounded("QR");
+        gpu.reset_peak_memory();
+        let _q = qr.q().unwrap();
+        require_bounded("Q");
+    };
+    // The catalog's device runs nothing, so size costs nothing.
+    Catalog::of_work(NVIDIA_VULKAN, |gpu| {
+        shapes.into_iter().for_each(|shape| check(gpu, shape));
+        Ok(())
+    });
 }
 
 #[test]
