@@ -16,6 +16,7 @@ Column = tuple[str, Callable[[Case], str]]
 
 TABLES = {
     "svd": {"svd", "svdvals", "svd-top64"},
+    "host": {"svd-from-host"},
     "qr": {"gemm", "qr", "thin-q", "streaming-qr", "lstsq", "lstsq-qr", "givens-qr"},
     "sparse": {"spmv", "spmv-unsorted", "ell", "sorted-ell"},
     "memory": {"rotg", "larfg", "upload", "download"},
@@ -61,6 +62,7 @@ def columns(table: str, cases: list[Case]) -> list[Column]:
     peak: Column = ("Peak MiB", figure("peak_bytes", 2**20))
     special: dict[str, list[Column]] = {
         "svd": [("gesvda ms", lambda case: number(case.fastest.get("nvidia_ms", {}).get("gesvda"))), peak],
+        "host": [],
         "qr": [peak],
         "sparse": [("Bytes moved, of copy", share_of_copy), ("Conversion ms", figure("convert_ms"))],
         "memory": [("GB/s", rate)],

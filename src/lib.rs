@@ -1,4 +1,49 @@
-//! Matrix factorizations and sparse products on any GPU.
+//! Matrix factorizations and sparse products on any GPU: LAPACK's answers on Vulkan, Metal, DirectX 12 and CUDA, with no
+//! vendor toolkit, for `f32`, `f64` and [`Complex`] of both.
+//!
+//! ```
+//! use givens::{Device, Matrix, Vector};
+//!
+//! let gpu = Device::new()?;
+//! // The line through (0, 1), (1, 3) and (2, 5).
+//! let a = Matrix::from_row_major(&gpu, 3, 2, &[1.0f32, 0.0, 1.0, 1.0, 1.0, 2.0])?;
+//! let b = Vector::from_slice(&gpu, &[1.0, 3.0, 5.0])?;
+//! let line = a.lstsq(&b)?.x().read()?;
+//! assert!((line[0] - 1.0).abs() < 1e-5 && (line[1] - 2.0).abs() < 1e-5);
+//! assert_eq!(a.svd()?.rank()?, 2);
+//! # Ok::<(), givens::Error>(())
+//! ```
+//!
+//! # Where things are
+//!
+//! A [`Vector`], [`Matrix`] or [`Batch`] lives on a [`Device`]. Their methods, the factorizations among them, are those of
+//! [`ArrayRef`]. Under the methods lie routines with the names of BLAS and LAPACK, which write into the caller's views.
+//!
+//! | Module | Has |
+//! |---|---|
+//! | [`svd`] | The singular value and polar decompositions, and the top triplets |
+//! | [`qr`], [`lstsq`] | Householder QR, also streamed; least squares and the pseudoinverse |
+//! | [`sparse`] | Sparse formats and products |
+//! | [`blas`], [`rotation`], [`householder`] | Products, triangular solves, Givens rotations and Givens QR, reflectors |
+//! | [`io`], [`interop`] | Matrix Market and `.npy`; other crates' arrays, and an application's own GPU buffers |
+//!
+//! # What holds for every call
+//!
+//! - It submits its work and returns. Only reads wait for the device.
+//! - Wrong shapes, mixed devices and sizes past a limit are an [`Error`] from the call. What only the device can find, such
+//!   as NaN in the input, is a [`Status`] for each matrix, and an error when the result is read.
+//! - The same input, release, device and backend give the same bits.
+//! - The first call on a new kind of shape compiles its kernels, which the driver then keeps on disk.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cuda` | The CUDA backend, which needs only NVIDIA's driver, and only at run time. `cuda-unpinned` is the same for a build in which another crate chooses cudarc's CUDA version |
+//! | `cli` | The `givens` command |
+//! | `capi` | C functions, and with them an IDL procedure |
+//! | `wgpu-31` | Work on an application's wgpu device and buffers |
+//! | `ndarray-017`, `nalgebra-035`, `faer-024` | Conversions |
 
 mod array;
 mod backend;
@@ -29,3 +74,7 @@ pub use device::{Device, DeviceBuilder, MemoryUsage};
 pub use error::{Error, Result};
 pub use num_complex::Complex;
 pub use scalar::{RealScalar, Scalar};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -34,6 +34,23 @@ pub fn thin<T: Number>(run: &mut Run) -> Result<()> {
     Ok(())
 }
 
+/// What a program with its data on the host waits for: the upload, the thin SVD and the download of all factors.
+pub fn from_host<T: Number>(run: &mut Run) -> Result<()> {
+    let a = Host::<T>::normal(run.name.shape()?, 1);
+    run.ours(&|gpu, timer| {
+        let (ms, svd) = timer.time(|| {
+            let svd = a.upload(gpu, false)?.svd()?;
+            svd.s().read_row_major()?;
+            svd.u().map(|u| u.read_column_major()).transpose()?;
+            svd.vt().map(|vt| vt.read_row_major()).transpose()?;
+            givens::Result::Ok(svd)
+        })?;
+        Ok(Outcome::new(gpu, ms).ratios(Factors::download(&svd)?.ratios(&a)))
+    });
+    run.faer(Job::Svd, &a);
+    Ok(())
+}
+
 /// The values are held against those of a whole SVD, which the probes check in turn.
 pub fn values<T: Number>(run: &mut Run) -> Result<()> {
     let (a, row_major) = (Host::<T>::normal(run.name.shape()?, 1), run.name.row_major);
