@@ -13,8 +13,8 @@ pub(crate) struct Tuning {
     /// The most workgroups that share a step of the bidiagonalization.
     pub(super) pass_groups: usize,
     pub(super) pass_threads: usize,
-    /// The rows of a column that a thread holds, while there are enough threads.
-    pub(super) pass_rows: usize,
+    /// The 16-byte packs of a column that a thread holds, while there are enough threads.
+    pub(super) pass_packs: usize,
     /// What a thread loads at a time.
     pub(super) pass_chunk_bytes: usize,
     /// What each workgroup may read of the others' products, and in how many turns so few workgroups must then get
@@ -35,9 +35,9 @@ impl Tuning {
             always_fused_cols: knob("svd.always_fused_cols", 64),
             fewest_fused_members: knob("svd.fewest_fused_members", 32),
             fewest_tall_rows: knob("svd.fewest_tall_rows", 256),
-            pass_groups: knob("svd.pass_groups", by_kind(128, 8)),
-            pass_threads: knob("svd.pass_threads", by_kind(512, 64)),
-            pass_rows: knob("svd.pass_rows", 4),
+            pass_groups: knob("svd.pass_groups", by_kind(264, 8)),
+            pass_threads: knob("svd.pass_threads", by_kind(256, 64)),
+            pass_packs: knob("svd.pass_packs", by_kind(1, 4)),
             pass_chunk_bytes: knob("svd.pass_chunk_bytes", by_kind(64, 16)),
             ungathered_bytes: knob("svd.ungathered_bytes", 16 << 10),
             ungathered_turns: knob("svd.ungathered_turns", 2),

@@ -1,6 +1,11 @@
-// How a pass over the trailing matrix is shared out. A workgroup takes COLS columns a turn, and a thread ROWS rows of each.
-// The first TOP_ROWS threads hold the row of this step among theirs.
+// How a pass over the trailing matrix is shared out. A workgroup takes COLS columns a turn, and a thread ROWS rows of each,
+// which it loads through the kernel's `load_pack`.
+// The row of this step is in the first pack of one of the first TOP_ROWS threads.
+//
+// Loads have no conditions, which would cost more than they do. A thread whose rows or columns lie outside the trailing
+// matrix loads other finite entries, and they meet zeros in the reflector or in the weights.
 
+const PACKS = ROWS / PACK;
 const WARPS = THREADS / LANES;
 // Without subgroups a thread cannot add up all the others' terms, so they are added in two rounds.
 const TERMS = min(WARPS, 16u);
@@ -13,14 +18,34 @@ var<workgroup> terms: array<array<Row, WARPS>, 2>;
 
 var<private> thread: u32;
 var<private> first_row: u32;
+var<private> pack_rows: array<u32, PACKS>;
 
 fn take_rows(invocation: Invocation) {
     thread = thread_index(invocation);
-    first_row = params.step / TOP_ROWS * TOP_ROWS + thread;
+    first_row = params.step / TOP_ROWS * TOP_ROWS + thread * PACK;
+    @unroll for (var p = 0u; p < PACKS; p++) { pack_rows[p] = min(row_of(p * PACK), params.rows - 1u) / PACK; }
 }
 
-fn row_of(slot: u32) -> u32 { return first_row + slot * THREADS; }
-fn is_active(slot: u32) -> bool { return (slot > 0u || first_row >= params.step) && row_of(slot) < params.rows; }
+fn row_of(slot: u32) -> u32 { return first_row + slot / PACK * (THREADS * PACK) + slot % PACK; }
+fn is_active(slot: u32) -> bool { return row_of(slot) >= params.step && row_of(slot) < params.rows; }
+fn has_pack(p: u32) -> bool { return row_of(p * PACK) < params.rows; }
+
+fn pack_of(column: Column, p: u32) -> Pack {
+    var values: array<Scalar, PACK>;
+    @unroll for (var r = 0u; r < ROWS; r++) {
+        if r / PACK == p { values[r % PACK] = column[r]; }
+    }
+    return pack(values);
+}
+
+// The entry in the row of this step, or 0 in the threads that do not hold it.
+fn top_of(column: Column) -> Scalar {
+    var top = ZERO;
+    @unroll for (var r = 0u; r < PACK; r++) { top = choose(top, column[r], row_of(r) == params.step); }
+    return top;
+}
+
+fn holds_top() -> bool { return first_row == params.step / PACK * PACK; }
 
 fn first_col_of(group: u32, turn: u32) -> u32 {
     // Odd steps go backwards, and so start with what the step before left in the cache.
@@ -28,11 +53,15 @@ fn first_col_of(group: u32, turn: u32) -> u32 {
     return select(params.cols, params.step + 1u + (place * params.groups + group) * COLS, turn < params.turns);
 }
 
-// Zeros outside the trailing matrix.
+// Nobody writes the column of this step, so it can stand in for those past the end.
+fn loadable(col: u32) -> u32 { return select(params.step, col, col < params.cols); }
+
 fn load_column(col: u32) -> Column {
-    var column = Column();
-    @unroll for (var r = 0u; r < ROWS; r++) {
-        if col < params.cols && is_active(r) { column[r] = a[entry(row_of(r), col)]; }
+    let start = entry(0u, loadable(col)) / PACK;
+    var column: Column;
+    @unroll for (var p = 0u; p < PACKS; p++) {
+        let values = unpack(load_pack(start + pack_rows[p]));
+        @unroll for (var r = 0u; r < PACK; r++) { column[p * PACK + r] = values[r]; }
     }
     return column;
 }
@@ -63,7 +92,8 @@ fn total(partial: Row, buffer: u32) -> Row {
 }
 
 fn store_product(product: Column, group: u32) {
-    @unroll for (var r = 0u; r < ROWS; r++) {
-        if is_active(r) { products[at(params.products, member, 0u, group) + row_of(r)] = product[r]; }
+    let start = at(params.products, member, 0u, group) / PACK;
+    @unroll for (var p = 0u; p < PACKS; p++) {
+        if has_pack(p) { products[start + pack_rows[p]] = pack_of(product, p); }
     }
 }

@@ -5,7 +5,7 @@ struct Params { parts: View, sum: View, first_row: u32, rows: u32, part_count: u
 @group(0) @binding(0) var<storage, read> parts: array<Scalar>;
 @group(0) @binding(1) var<storage, read_write> sum: array<Scalar>;
 
-const LOADS = 8u;
+const LOADS = 17u;
 
 var<workgroup> slices: array<array<Scalar, ROWS>, SLICES>;
 
@@ -18,7 +18,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) t
         var loaded = array<Scalar, LOADS>();
         @unroll for (var load = 0u; load < LOADS; load++) {
             let part = first + load * SLICES;
-            if exists && part < params.part_count { loaded[load] = parts[at(params.parts, group.z, row, part)]; }
+            let value = parts[at(params.parts, group.z, min(row, params.rows - 1u), min(part, params.part_count - 1u))];
+            loaded[load] = choose(ZERO, value, part < params.part_count);
         }
         @unroll for (var load = 0u; load < LOADS; load++) { total = add(total, loaded[load]); }
     }

@@ -15,7 +15,8 @@ fn load_incoming_sums(thread: u32) {
         var loaded = array<Scalar, SUM_LOADS>();
         @unroll for (var load = 0u; load < SUM_LOADS; load++) {
             let part = first + load * SUM_SLICES + thread / PANEL_TERMS;
-            if part < params.incoming_parts { loaded[load] = incoming[at(params.incoming, member, thread % PANEL_TERMS, part)]; }
+            let value = incoming[at(params.incoming, member, thread % PANEL_TERMS, min(part, params.incoming_parts - 1u))];
+            loaded[load] = choose(ZERO, value, part < params.incoming_parts);
         }
         @unroll for (var load = 0u; load < SUM_LOADS; load++) { sum = add(sum, loaded[load]); }
     }

@@ -24,12 +24,12 @@ struct Params {
     turns: u32,
 }
 
-@group(0) @binding(0) var<storage, read> a: array<Scalar>;
+@group(0) @binding(0) var<storage, read> a: array<Pack>;
 @group(0) @binding(1) var<storage, read_write> left: array<Scalar>;
 @group(0) @binding(2) var<storage, read_write> right: array<Scalar>;
 @group(0) @binding(3) var<storage, read> incoming: array<Scalar>;
 @group(0) @binding(4) var<storage, read_write> outgoing: array<Scalar>;
-@group(0) @binding(5) var<storage, read_write> products: array<Scalar>;
+@group(0) @binding(5) var<storage, read_write> products: array<Pack>;
 @group(0) @binding(6) var<storage, read_write> bands: array<Real>;
 @group(0) @binding(7) var<storage, read_write> taus: array<Scalar>;
 
@@ -38,15 +38,19 @@ const TOP_WARPS = TOP_ROWS / LANES;
 // The terms of the entries in the row of this step, for each buffer of `total`.
 var<workgroup> tops: array<array<Row, TOP_WARPS>, 2>;
 
+var<workgroup> alpha: Scalar;
+
+var<private> extension_start: u32;
+
+fn load_pack(index: u32) -> Pack { return a[index]; }
+
 struct Chunk { columns: array<Column, COLS>, extension: Row }
 
 fn load_chunk(first_col: u32) -> Chunk {
     var chunk = Chunk();
     @unroll for (var c = 0u; c < COLS; c++) {
         chunk.columns[c] = load_column(first_col + c);
-        if thread < params.terms && first_col + c < params.cols {
-            chunk.extension[c] = right[at(params.right, member, thread, first_col + c)];
-        }
+        if thread < params.terms { chunk.extension[c] = right[extension_start + loadable(first_col + c) * PANEL_TERMS]; }
     }
     return chunk;
 }
@@ -58,11 +62,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     let step = params.step;
 
     var u = load_column(step);
-    let alpha = a[entry(step, step)];
+    extension_start = at(params.right, member, thread, 0u);
     var left_top = ZERO;
     if thread < params.terms { left_top = left[at(params.left, member, step, thread)]; }
     var next = load_chunk(first_col_of(group.x, 0u));
     load_incoming_sums(thread);
+    if holds_top() { alpha = top_of(u); }
     workgroupBarrier();
 
     let found = reflector(alpha, re(incoming_sum(PANEL_TERMS - 1u)));
@@ -70,10 +75,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     var u_left = ZERO;
     if thread < params.terms { u_left = conj_mul_add(found.tail_factor, incoming_sum(thread), left_top); }
     @unroll for (var r = 0u; r < ROWS; r++) {
-        u[r] = choose(mul(u[r], found.tail_factor), ONE, row_of(r) == step);
-        if group.x == 0u && is_active(r) { left[at(params.left, member, 0u, params.terms) + row_of(r)] = u[r]; }
+        u[r] = choose(choose(ZERO, mul(u[r], found.tail_factor), is_active(r)), ONE, row_of(r) == step);
     }
-    if group.x == 0u && thread == 0u { keep(found, step, 0u); }
 
     var product: Column;
     var extension_product = ZERO;
@@ -89,7 +92,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
         }
         if thread / LANES < TOP_WARPS {
             @unroll for (var c = 0u; c < COLS; c++) {
-                let own = mul_sub(left_top, chunk.extension[c], choose(ZERO, chunk.columns[c][0], first_row == step));
+                let own = mul_sub(left_top, chunk.extension[c], top_of(chunk.columns[c]));
                 let sum = lanes_sum(own, LANES);
                 if thread % LANES == 0u { tops[turn & 1u][thread / LANES][c] = sum; }
             }
@@ -103,15 +106,22 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             @unroll for (var warp = 0u; warp < TOP_WARPS; warp++) { top = add(top, tops[turn & 1u][warp][c]); }
             top = opaque_scalar(top);
             // The first column meets the 1 of v, which the other half of the step adds itself.
-            let weight = choose(conj(top), ZERO, col == step + 1u);
+            let weight = choose(conj(top), ZERO, col == step + 1u || col >= params.cols);
             @unroll for (var r = 0u; r < ROWS; r++) { product[r] = mul_add(chunk.columns[c][r], weight, product[r]); }
 
             let new_term = thread - params.terms;
             let extension = choose(chunk.extension[c], choose(y, top, new_term == 1u), new_term < 2u);
             extension_product = mul_add(extension, weight, extension_product);
-            if new_term < 2u && col < params.cols { right[at(params.right, member, thread, col)] = extension; }
+            if new_term < 2u && col < params.cols { right[extension_start + col * PANEL_TERMS] = extension; }
         }
     }
     store_product(product, group.x);
     if thread < PANEL_TERMS { outgoing[at(params.outgoing, member, thread, group.x)] = extension_product; }
+
+    if group.x + 1u < params.groups { return; }
+    let kept = at(params.left, member, 0u, params.terms);
+    @unroll for (var r = 0u; r < ROWS; r++) {
+        if is_active(r) { left[kept + row_of(r)] = u[r]; }
+    }
+    if thread == 0u { keep(found, step, 0u); }
 }

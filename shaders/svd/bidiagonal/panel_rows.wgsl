@@ -45,7 +45,8 @@ fn product_slice(row: u32, slice: u32) -> Scalar {
         var loaded = array<Scalar, PRODUCT_LOADS>();
         @unroll for (var load = 0u; load < PRODUCT_LOADS; load++) {
             let part = first + load * SLICES + slice;
-            if part < params.incoming_parts { loaded[load] = products[at(params.products, member, row, part)]; }
+            let value = products[at(params.products, member, row, min(part, params.incoming_parts - 1u))];
+            loaded[load] = choose(ZERO, value, part < params.incoming_parts);
         }
         @unroll for (var load = 0u; load < PRODUCT_LOADS; load++) { sum = add(sum, loaded[load]); }
     }
@@ -67,10 +68,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var rights: array<Scalar, OWN_TERMS>;
     @unroll for (var own = 0u; own < OWN_TERMS; own++) {
         let term = own * SLICES + slice;
-        if term < last {
-            lefts[own] = left[at(params.left, member, row, term)];
-            rights[own] = right[at(params.right, member, term, step)];
-        }
+        lefts[own] = choose(ZERO, left[at(params.left, member, row, min(term, max(last, 1u) - 1u))], term < last);
+        rights[own] = choose(ZERO, right[at(params.right, member, term, step)], term < last);
     }
     var column = ZERO;
     var corner = ZERO;
@@ -106,7 +105,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             left[at(params.left, member, row, last)] = tile[last][place];
             a[entry(row, step)] = column;
             a[kept_entry(row, step - 1u)] = tile[last - 1u][place];
-            if row < params.cols { a[entry(step - 1u, row)] = mul(conj(above), found.tail_factor); }
+            if row < params.cols { a[entry(step - 1u, row)] = above; }
             if row == step { keep(found, step - 1u, 1u); }
         }
         tile[PANEL_TERMS - 1u][place] = choose(ZERO, column, row == given_row && row > step);

@@ -1,4 +1,4 @@
-// The reflectors of the bidiagonalization, and the place of the matrix. `Params` has the view `a`.
+// The reflectors of the bidiagonalization, and the place of the matrix. `Params` has its view as `a`.
 
 // The matrix is scaled to about 1, so a smaller sum of squares is far below its rounding error. Dropping it keeps
 // every square that matters clear of underflow.
@@ -23,7 +23,9 @@ fn kept_entry(row: u32, col: u32) -> u32 { return params.a.offset + member * par
 fn entry(row: u32, col: u32) -> u32 { return kept_entry(row, col + 1u); }
 
 // `bands` has the diagonal and the superdiagonal as two columns, and `taus` those of the left and right reflectors.
+// Its third column has the factors that the rows of the right reflectors still lack.
 fn keep(found: Reflector, index: u32, side: u32) {
     bands[at(params.bands, member, index, side)] = found.beta;
     taus[at(params.taus, member, index, side)] = found.tau;
+    if side == 1u { taus[at(params.taus, member, index, 2u)] = found.tail_factor; }
 }

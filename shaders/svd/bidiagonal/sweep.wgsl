@@ -7,6 +7,7 @@
 
 struct Params {
     a: View,
+    packs: View,
     previous: View,
     products: View,
     bands: View,
@@ -20,21 +21,22 @@ struct Params {
 }
 
 @group(0) @binding(0) var<storage, read_write> a: array<Scalar>;
-@group(0) @binding(1) var<storage, read> previous: array<Scalar>;
-@group(0) @binding(2) var<storage, read_write> products: array<Scalar>;
+@group(0) @binding(1) var<storage, read> previous: array<Pack>;
+@group(0) @binding(2) var<storage, read_write> products: array<Pack>;
 @group(0) @binding(3) var<storage, read_write> bands: array<Real>;
 @group(0) @binding(4) var<storage, read_write> taus: array<Scalar>;
+// The same memory as `a`.
+@group(0) @binding(5) var<storage, read_write> packs: array<Pack>;
 
 // The entries in the row of this step, for each buffer of `total`.
 var<workgroup> tops: array<Row, 2>;
 
 struct Chunk { columns: array<Column, COLS>, above: Row }
 
-fn load_above(col: u32) -> Scalar {
-    var above = ZERO;
-    if col < params.cols && params.step > 0u { above = a[entry(params.step - 1u, col)]; }
-    return above;
-}
+fn load_pack(index: u32) -> Pack { return packs[index]; }
+
+// The first step has no row above, and multiplies what it loads by 0.
+fn load_above(col: u32) -> Scalar { return a[entry(max(params.step, 1u) - 1u, loadable(col))]; }
 
 fn load_chunk(first_col: u32) -> Chunk {
     var chunk: Chunk;
@@ -48,16 +50,14 @@ fn load_chunk(first_col: u32) -> Chunk {
 fn previous_product() -> Column {
     var product: Column;
     for (var first = 0u; first < params.previous_parts; first += PARTS) {
-        var parts = array<Column, PARTS>();
         @unroll for (var part = 0u; part < PARTS; part++) {
-            @unroll for (var r = 0u; r < ROWS; r++) {
-                if first + part < params.previous_parts && is_active(r) {
-                    parts[part][r] = previous[at(params.previous, member, 0u, first + part) + row_of(r)];
+            let start = at(params.previous, member, 0u, min(first + part, params.previous_parts - 1u)) / PACK;
+            @unroll for (var p = 0u; p < PACKS; p++) {
+                let values = unpack(previous[start + pack_rows[p]]);
+                @unroll for (var r = 0u; r < PACK; r++) {
+                    product[p * PACK + r] = add(product[p * PACK + r], choose(ZERO, values[r], first + part < params.previous_parts));
                 }
             }
-        }
-        @unroll for (var part = 0u; part < PARTS; part++) {
-            @unroll for (var r = 0u; r < ROWS; r++) { product[r] = add(product[r], parts[part][r]); }
         }
     }
     return product;
@@ -68,7 +68,11 @@ fn row_squares_above() -> Real {
     var sum = Real(0.0);
     for (var first = 0u; first < params.previous_parts; first += LANES) {
         let part = first + thread % LANES;
-        if part < params.previous_parts { sum += re(previous[at(params.previous, member, params.step - 1u, part)]); }
+        let index = at(params.previous, member, params.step - 1u, min(part, params.previous_parts - 1u));
+        let values = unpack(previous[index / PACK]);
+        @unroll for (var r = 0u; r < PACK; r++) {
+            sum += select(Real(0.0), re(values[r]), r == index % PACK && part < params.previous_parts);
+        }
     }
     return sum;
 }
@@ -81,7 +85,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
 
     var u = load_column(step);
     var next = load_chunk(first_col_of(group.x, 0u));
-    let corner = load_above(step);
+    let corner = choose(ZERO, load_above(step), step > 0u);
     let row_squares = row_squares_above();
     var x = previous_product();
     let right = reflector(conj(corner), lanes_sum_real(row_squares, LANES));
@@ -89,21 +93,15 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     // x = tau A v, so that A G = A - x v^H.
     var squares: Row;
     @unroll for (var r = 0u; r < ROWS; r++) {
-        x[r] = mul(right.tau, mul_add(right.tail_factor, x[r], u[r]));
-        u[r] = opaque_scalar(sub(u[r], x[r]));
+        x[r] = choose(ZERO, mul(right.tau, mul_add(right.tail_factor, x[r], u[r])), is_active(r));
+        u[r] = choose(ZERO, opaque_scalar(sub(u[r], x[r])), is_active(r));
         if row_of(r) > step { squares[0] = from_real(abs_squared_add(u[r], re(squares[0]))); }
     }
-    if first_row == step { tops[1][0] = u[0]; }
+    if holds_top() { tops[1][0] = top_of(u); }
     let tail_squared = re(total(squares, 1u)[0]);
     let left = reflector(tops[1][0], tail_squared);
     @unroll for (var r = 0u; r < ROWS; r++) {
         u[r] = choose(mul(u[r], left.tail_factor), ONE, row_of(r) == step);
-        if group.x == 0u && is_active(r) { a[kept_entry(row_of(r), step)] = u[r]; }
-    }
-    if group.x == 0u && thread == 0u {
-        keep(left, step, 0u);
-        // The first step has no right reflector, and so writes the 0 that ends the superdiagonal.
-        keep(right, select(step, params.cols, step == 0u) - 1u, 1u);
     }
 
     var product: Column;
@@ -114,12 +112,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
 
         var dots = Row();
         @unroll for (var c = 0u; c < COLS; c++) {
-            chunk.above[c] = mul(conj(chunk.above[c]), right.tail_factor);
+            let conj_v = mul(chunk.above[c], conj(right.tail_factor));
             @unroll for (var r = 0u; r < ROWS; r++) {
-                chunk.columns[c][r] = mul_sub(x[r], conj(chunk.above[c]), chunk.columns[c][r]);
+                chunk.columns[c][r] = mul_sub(x[r], conj_v, chunk.columns[c][r]);
                 dots[c] = conj_mul_add(u[r], chunk.columns[c][r], dots[c]);
             }
-            if first_row == step { tops[turn & 1u][c] = chunk.columns[c][0]; }
+            if holds_top() { tops[turn & 1u][c] = top_of(chunk.columns[c]); }
         }
         dots = total(dots, turn & 1u);
 
@@ -128,14 +126,26 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             let y = opaque_scalar(mul(conj(left.tau), dots[c]));
             let top = opaque_scalar(sub(tops[turn & 1u][c], y));
             // The first column meets the 1 of v, which the next step adds itself.
-            let weight = choose(conj(top), ZERO, col == step + 1u);
+            let weight = choose(conj(top), ZERO, col == step + 1u || col >= params.cols);
             @unroll for (var r = 0u; r < ROWS; r++) {
-                let updated = choose(mul_sub(u[r], y, chunk.columns[c][r]), top, r == 0u && first_row == step);
-                product[r] = mul_add(updated, weight, product[r]);
-                if col < params.cols && is_active(r) { a[entry(row_of(r), col)] = updated; }
+                chunk.columns[c][r] = mul_sub(u[r], y, chunk.columns[c][r]);
+                product[r] = mul_add(chunk.columns[c][r], weight, product[r]);
             }
-            if thread == c && col < params.cols && step > 0u { a[entry(step - 1u, col)] = chunk.above[c]; }
+            let start = entry(0u, col) / PACK;
+            @unroll for (var p = 0u; p < PACKS; p++) {
+                if col < params.cols && has_pack(p) { packs[start + pack_rows[p]] = pack_of(chunk.columns[c], p); }
+            }
         }
     }
     store_product(product, group.x);
+
+    if group.x + 1u < params.groups { return; }
+    @unroll for (var r = 0u; r < ROWS; r++) {
+        if is_active(r) { a[kept_entry(row_of(r), step)] = u[r]; }
+    }
+    if thread == 0u {
+        keep(left, step, 0u);
+        // The first step has no right reflector, and so writes the 0 that ends the superdiagonal.
+        keep(right, select(step, params.cols, step == 0u) - 1u, 1u);
+    }
 }

@@ -21,7 +21,7 @@ pub(super) fn decompose(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
     let (rows, cols, scaling) = (a.rows, a.cols, Scaling::measure(a)?);
     let statuses = &scaling.statuses;
     let reduction = Reduction::of(a, &scaling)?;
-    let (bands, left, right) = (&reduction.bands, reduction.left(), reduction.right());
+    let bands = &reduction.bands.clone();
     // The solvers' tolerances are absolute, and the norm of A may be far above its largest entry.
     let band_scaling = Scaling::measure(bands)?;
     Transfer::new(bands, bands).scaled_down(&band_scaling).run()?;
@@ -34,11 +34,13 @@ pub(super) fn decompose(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
             Transfer::new(&inner, &u.row_range(0..cols)).run()?;
             u.row_range(cols..rows).fill(0.0)?;
             drop(inner);
-            apply_reflectors(&left.0, &left.1, false, u)?;
+            let (vectors, taus) = reduction.left();
+            apply_reflectors(&vectors, &taus, false, u)?;
         }
         if let Some(v) = outputs.vt.as_ref().map(RawView::transposed) {
             Transfer::new(&svd.v, &v).run()?;
-            apply_reflectors(&right.0, &right.1, false, &v.row_range(1..cols))?;
+            let (vectors, taus) = reduction.into_right()?;
+            apply_reflectors(&vectors, &taus, false, &v.row_range(1..cols))?;
             if v.element.is_complex() {
                 Transfer::new(&v, &v).conjugated(true).run()?;
             }

@@ -53,7 +53,7 @@ pub(super) fn reduce_while_large(reduction: &Reduction) -> Result<usize> {
     by_rows(0, 0, 0)?;
     for step in 0..steps {
         let (pass, terms) = (Pass::new(reduction, step), 2 * (step % STEPS));
-        let groups = pass.groups(products.cols);
+        let groups = pass.groups(pass.most_groups);
         let kernel = start(&COLUMNS, step, terms).view("incoming", &left_sums).view("outgoing", &right_sums);
         pass.launch(kernel.uint("incoming_parts", row_groups(step)), &products, groups)?;
         let next = step + 1;

@@ -3,10 +3,12 @@
 use super::reduce::Reduction;
 use crate::Result;
 use crate::array::RawView;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, bucket};
 
 /// Columns, and the rows that threads take, start at multiples of this, so that loads fill whole cache lines.
 pub(super) const TOP_ROWS: usize = 32;
+
+const PACK_BYTES: usize = 16;
 
 pub(super) struct Pass {
     threads: usize,
@@ -15,6 +17,7 @@ pub(super) struct Pass {
     /// A turn.
     pub(super) cols: usize,
     chunks: usize,
+    pub(super) most_groups: usize,
     /// Of the rows that the threads cover.
     pub(super) column_bytes: usize,
 }
@@ -24,11 +27,13 @@ impl Pass {
         let (device, bytes) = (reduction.work.device(), reduction.work.element.bytes());
         let (tuning, capabilities) = (&device.tuning().svd, device.capabilities());
         let height = reduction.rows() - step / TOP_ROWS * TOP_ROWS;
-        let most_threads = tuning.pass_threads.min(capabilities.max_threads);
-        let threads = height.div_ceil(tuning.pass_rows).next_power_of_two().clamp(2 * TOP_ROWS, most_threads);
-        // Few sizes, since each is a variant to compile, but none with many idle registers.
-        let rows = height.div_ceil(threads);
-        let rows = rows.next_multiple_of((rows.next_power_of_two() / 8).max(tuning.pass_rows.min(2)));
+        let packs = (height * bytes).div_ceil(PACK_BYTES);
+        // Two workgroups on a multiprocessor hide each other's barriers, as long as the registers hold both.
+        let is_wide = packs > 4 * tuning.pass_threads && capabilities.max_threads >= 2 * tuning.pass_threads;
+        let most_threads = capabilities.max_threads.min(tuning.pass_threads << usize::from(is_wide));
+        let threads = packs.div_ceil(tuning.pass_packs).next_power_of_two().clamp(2 * TOP_ROWS, most_threads);
+        let rows = bucket(packs.div_ceil(threads)) * PACK_BYTES / bytes;
+        let most_groups = (most_groups(reduction) >> usize::from(is_wide)).max(1);
 
         let warps = threads / capabilities.lanes;
         let fit_registers = tuning.pass_chunk_bytes / (rows * bytes);
@@ -36,7 +41,14 @@ impl Pass {
         // The second round of a sum over many warps takes 16 threads a column.
         let fit_threads = if warps > 16 { threads / 16 } else { threads };
         let cols = 1 << fit_registers.min(fit_shared).min(fit_threads).clamp(1, 8).ilog2();
-        Self { threads, rows, cols, chunks: (reduction.cols() - step - 1).div_ceil(cols), column_bytes: height * bytes }
+        Self {
+            threads,
+            rows,
+            cols,
+            chunks: (reduction.cols() - step - 1).div_ceil(cols),
+            most_groups,
+            column_bytes: height * bytes,
+        }
     }
 
     /// The fewest workgroups that are done in as few turns as `most_groups` would be.
@@ -64,6 +76,9 @@ impl Pass {
 /// Room for the products of as many workgroups as may share a pass.
 pub(super) fn products_for(reduction: &Reduction) -> Result<RawView> {
     let work = &reduction.work;
-    let most_groups = (work.device().tuning().svd.pass_groups / work.count).clamp(1, reduction.cols());
-    Ok(work.workspace(work.rows.next_multiple_of(TOP_ROWS), most_groups)?.row_range(0..work.rows))
+    Ok(work.workspace(work.rows.next_multiple_of(TOP_ROWS), most_groups(reduction))?.row_range(0..work.rows))
+}
+
+fn most_groups(reduction: &Reduction) -> usize {
+    (reduction.work.device().tuning().svd.pass_groups / reduction.work.count).clamp(1, reduction.cols())
 }

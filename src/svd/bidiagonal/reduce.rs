@@ -6,8 +6,10 @@
 use super::pass::TOP_ROWS;
 use super::{panels, sweeps};
 use crate::Result;
-use crate::array::{RawView, Scaling, Transfer};
-use crate::kernel::{Kernel, Shader};
+use crate::array::{RawView, Scaling, Transfer, launch_elementwise};
+use crate::kernel::{Kernel, Shader, shader};
+
+static NORMALIZE: Shader = shader!("svd/bidiagonal/normalize", "array/elementwise");
 
 /// A matrix on its way to bidiagonal form, or the trailing part of one.
 pub(super) struct Reduction {
@@ -16,16 +18,19 @@ pub(super) struct Reduction {
     pub(super) work: RawView,
     /// The diagonal and the superdiagonal of B, as two real columns. The superdiagonal ends with a 0.
     pub(super) bands: RawView,
-    /// Of the left and of the right reflectors, as two columns.
+    /// Of the left and of the right reflectors, as two columns; then the factors that the rows of the right ones lack.
     taus: RawView,
 }
 
 impl Reduction {
     /// Reduces `a`, scaled down by `scaling`.
     pub(super) fn of(a: &RawView, scaling: &Scaling) -> Result<Self> {
-        let work = a.workspace(a.rows.next_multiple_of(TOP_ROWS), a.cols + 1)?.row_range(0..a.rows);
+        let work = a.workspace(a.rows.next_multiple_of(TOP_ROWS), a.cols + 1)?;
+        // Kernels load whole packs, so the padding must be finite.
+        work.row_range(a.rows..a.rows.next_multiple_of(a.element.per_pack())).fill(0.0)?;
+        let work = work.row_range(0..a.rows);
         Transfer::new(a, &work.col_range(1..a.cols + 1)).scaled_down(scaling).run()?;
-        let whole = Self { work, bands: a.workspace_of(a.element.real(), a.cols, 2)?, taus: a.workspace(a.cols, 2)? };
+        let whole = Self { work, bands: a.workspace_of(a.element.real(), a.cols, 2)?, taus: a.workspace(a.cols, 3)? };
         let done = panels::reduce_while_large(&whole)?;
         sweeps::reduce(&Self {
             work: whole.work.block(done..a.rows, done..a.cols + 1),
@@ -48,10 +53,13 @@ impl Reduction {
         (self.work.col_range(0..self.cols()), self.taus.col_range(0..1))
     }
 
-    /// The same for P, without the first coordinate, which it leaves alone.
-    pub(super) fn right(&self) -> (RawView, RawView) {
+    /// The same for P, without the first coordinate, which it leaves alone. This finishes them in place.
+    pub(super) fn into_right(self) -> Result<(RawView, RawView)> {
         let count = self.cols() - 1;
-        (self.work.block(0..count, 2..count + 2).transposed(), self.taus.block(0..count, 1..2))
+        let (vectors, factors) = (self.work.block(0..count, 2..count + 2), self.taus.col_range(2..3));
+        let kernel = Kernel::new(&NORMALIZE, vectors.device(), vectors.element);
+        launch_elementwise(kernel.view("vectors", &vectors).view("factors", &factors), &vectors)?;
+        Ok((vectors.transposed(), self.taus.block(0..count, 1..2)))
     }
 
     /// A launch of a shader that is built on `reflector.wgsl`, with what they all take.

@@ -20,10 +20,10 @@ pub(super) fn reduce(reduction: &Reduction) -> Result<()> {
     let mut previous_parts = 0;
     for step in 0..reduction.cols() {
         let pass = Pass::new(reduction, step);
-        let few_groups = (tuning.ungathered_bytes / pass.column_bytes).clamp(1, products.cols);
-        let gathers = few_groups < products.cols && pass.turns(few_groups) > tuning.ungathered_turns;
-        let groups = pass.groups(if gathers { products.cols } else { few_groups });
-        let kernel = reduction.kernel(&SWEEP, step).constant("PARTS", pass.cols);
+        let few_groups = (tuning.ungathered_bytes / pass.column_bytes).clamp(1, pass.most_groups);
+        let gathers = few_groups < pass.most_groups && pass.turns(few_groups) > tuning.ungathered_turns;
+        let groups = pass.groups(if gathers { pass.most_groups } else { few_groups });
+        let kernel = reduction.kernel(&SWEEP, step).constant("PARTS", pass.cols).view("packs", &reduction.work);
         pass.launch(kernel.view("previous", &previous).uint("previous_parts", previous_parts), &products, groups)?;
         if gathers {
             gather(&products.col_range(0..groups), &previous, step)?;
