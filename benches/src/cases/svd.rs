@@ -43,7 +43,7 @@ pub fn from_host<T: Number>(run: &mut Run) -> Result<()> {
             svd.s().read_row_major()?;
             svd.u().map(|u| u.read_column_major()).transpose()?;
             svd.vt().map(|vt| vt.read_row_major()).transpose()?;
-            givens::Result::Ok(svd)
+            Ok::<_, givens::Error>(svd)
         })?;
         Ok(Outcome::new(gpu, ms).ratios(Factors::download(&svd)?.ratios(&a)))
     });
