@@ -55,7 +55,7 @@ fn run<T: RealScalar + From<f32>>(gpu: &Device, problem: &str, tolerance: f64) -
     }
     println!("{steps} steps in {:.3} s", start.elapsed().as_secs_f64());
 
-    let mut residual = b.to_owned()?;
+    let mut residual = b.try_clone()?;
     a.spmv(T::from(-1.0), &solver.x, T::from(1.0), &mut residual)?;
     let error = solver.x.read()?.into_iter().map(|entry| (entry.into() - 1.0).abs()).fold(0.0, f64::max);
     println!("|b - A x| / |b| = {:.1e}, largest error in x = {error:.1e}", norm(&residual)? / norm(&b)?);
@@ -82,7 +82,7 @@ impl<'a, T: RealScalar + From<f32>> Solver<'a, T> {
         let identity = Coo::from_triplets(n, n, (0..n as u32).map(|i| (i, i, T::from(1.0))), IndexBase::Zero)?;
         let mut preconditioner = SparseMatrix::from_coo(gpu, &identity)?;
         preconditioner.set_values(&quotients(&ones(gpu, n)?, &a.diagonal()?)?)?;
-        let (x, direction, mut residual) = (Vector::zeros(gpu, n)?, Vector::zeros(gpu, n)?, b.to_owned()?);
+        let (x, direction, mut residual) = (Vector::zeros(gpu, n)?, Vector::zeros(gpu, n)?, b.try_clone()?);
         blas::scal(T::from(-1.0), &mut residual)?;
         let tiny = Vector::from_slice(gpu, &[T::from(1e-37)])?;
         Ok(Self { a, preconditioner, x, residual, direction, energy: ones(gpu, 1)?, tiny })
@@ -114,7 +114,7 @@ fn quotients<T: RealScalar + From<f32>>(
     numerators: &ArrayRef<T, 1>,
     denominators: &ArrayRef<T, 1>,
 ) -> givens::Result<Vector<T>> {
-    let (mut result, shape) = (numerators.to_owned()?, [numerators.len(), 1, 1]);
+    let (mut result, shape) = (numerators.try_clone()?, [numerators.len(), 1, 1]);
     let (a, mut b) = (denominators.strided(0, shape, [1; 3])?, result.strided_mut(0, shape, [1; 3])?);
     blas::trsm(Side::Left, Triangle::Upper, Op::None, Diagonal::Stored, T::from(1.0), &a, &mut b)?;
     Ok(result)

@@ -105,7 +105,7 @@ impl<T: Scalar, const AXES: usize> ArrayRef<T, AXES> {
     }
 
     /// A copy, in new memory on the same device.
-    pub fn to_owned(&self) -> Result<Array<T, AXES>> {
+    pub fn try_clone(&self) -> Result<Array<T, AXES>> {
         Ok(Array::from_raw(self.raw.contiguous_copy(self.raw.order())?, self.statuses.clone()))
     }
 

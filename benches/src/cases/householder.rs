@@ -20,7 +20,7 @@ pub fn larfg<T: Number>(run: &mut Run) -> Result<()> {
         let (old_alpha, old_x) = (Vector::from_slice(gpu, &alpha)?, Matrix::from_column_major(gpu, len, count, &x)?);
         let mut tau = Vector::zeros(gpu, count)?;
         let (ms, (beta, v)) = timer.time_in_place(
-            || Ok((old_alpha.to_owned()?, old_x.to_owned()?)),
+            || Ok((old_alpha.try_clone()?, old_x.try_clone()?)),
             |(alpha, x)| Ok(alpha.copy_from(&old_alpha).and_then(|()| x.copy_from(&old_x))?),
             |(alpha, x)| Ok(householder::larfg(alpha, x, &mut tau)?),
         )?;

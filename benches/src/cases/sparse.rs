@@ -34,7 +34,7 @@ pub fn product<T: Number>(run: &mut Run) -> Result<()> {
         gpu.wait()?;
         let convert_ms = start.elapsed().as_secs_f64() * 1e3;
         let input = x.upload(gpu, row_major)?;
-        let mut output = input.to_owned()?;
+        let mut output = input.try_clone()?;
         let (input, mut y) = (input.member(0)?, output.member_mut(0)?);
         let (ms, ()) = timer.time(|| a.spmm(T::of(1.0), &input, T::of(0.0), &mut y))?;
         Ok(Outcome::new(gpu, ms)
