@@ -26,7 +26,7 @@ def square_cases(cases: list[Case], dtype: str) -> dict[int, Case]:
 
 
 def plot(cases: dict[int, Case], dtype: str) -> Figure:
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    figure = Figure(figsize=(8, 5), layout="constrained")
     axes = figure.subplots()
     for label, colour, marker, time in SERIES:
         points = {n: ms for n in sorted(cases) if (ms := time(cases[n]))}
@@ -42,7 +42,7 @@ def plot(cases: dict[int, Case], dtype: str) -> Figure:
     axes.set(xlabel="n", ylabel="milliseconds (lower is better)", title=f"SVD of one n × n matrix, {dtype}, {device}")
     axes.grid(color="#E5E5E5")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 

@@ -69,7 +69,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var rows: array<u32, OWN_LANES>;
     @unroll for (var own = 0u; own < OWN_LANES; own++) { rows[own] = row_of(slice, lane_of(member, own)); }
 
-    @if (PREFETCH) {
     if slice.steps > 0u {
         // The next steps load while these gather from x. Within one pass, compilers would put those loads last.
         var next = load_burst(slice, member, 0u);
@@ -78,9 +77,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             next = load_burst(slice, member, step + BURST);
             accumulate(slice, member, step, burst);
         }
-    }
-    } @else {
-    for (var step = 0u; step < slice.steps; step += BURST) { accumulate(slice, member, step, load_burst(slice, member, step)); }
     }
 
     // From here on, lane i stands for the slice's row i.

@@ -57,7 +57,7 @@ impl FromStr for Layout {
 pub(crate) struct SparseTuning {
     /// Rows are sorted only within windows of this many, so that neighbours stay near each other in x and y.
     pub(super) window: usize,
-    /// The most entries for one thread. Longer rows get a team of threads, and then several slices.
+    /// The most entries for one lane. Longer rows get a team of lanes, and then several slices.
     pub(super) steps: usize,
     /// The same for the padded layouts, where it only bounds a thread's time.
     pub(super) ell_steps: usize,
@@ -66,10 +66,8 @@ pub(crate) struct SparseTuning {
     pub(super) threads: usize,
     /// The bytes of values that a thread loads at once for each of its lanes.
     pub(super) burst_bytes: usize,
-    pub(super) spmm_burst: usize,
-    pub(super) own_lanes: usize,
-    pub(super) resident: usize,
-    pub(super) prefetch: bool,
+    /// Asking for few lets the compiler spend registers on loads in flight.
+    pub(super) resident_groups: usize,
 }
 
 impl SparseTuning {
@@ -80,11 +78,8 @@ impl SparseTuning {
             ell_steps: 4096,
             part_bytes: 1 << 30,
             threads: knob("sparse.threads", 256).min(info.capabilities.max_threads),
-            burst_bytes: knob("b", 8),
-            spmm_burst: knob("sparse.spmm_burst", 2),
-            own_lanes: knob("sparse.own_lanes", 4),
-            resident: knob("r", 4),
-            prefetch: knob("p", 1) == 1,
+            burst_bytes: knob("sparse.burst_bytes", 16),
+            resident_groups: knob("sparse.resident_groups", 3),
         }
     }
 }

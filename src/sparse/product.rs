@@ -121,8 +121,8 @@ impl RawSparse {
         let partials = (self.plan.pieces() > 0).then(|| output.y.workspace(self.plan.pieces(), vectors)).transpose()?;
         // Several vectors need the registers that one spends on four lanes a thread and on loads in flight.
         let (own_lanes, burst) = match bucket {
-            1 => (tuning.own_lanes, (tuning.burst_bytes / self.element.bytes()).max(1)),
-            _ => (1, tuning.spmm_burst),
+            1 => (4, (tuning.burst_bytes / self.element.bytes()).max(1)),
+            _ => (1, 2),
         };
         for part in &self.parts {
             output
@@ -130,8 +130,7 @@ impl RawSparse {
                 .constant("THREADS", tuning.threads)
                 .constant("VECTORS", bucket)
                 .constant("OWN_LANES", own_lanes)
-                .constant("RESIDENT_GROUPS", tuning.resident)
-                .flag("PREFETCH", tuning.prefetch)
+                .constant("RESIDENT_GROUPS", tuning.resident_groups)
                 .constant("BURST", burst)
                 .flag("TEAMS", part.has_teams)
                 .flag("DIAGONAL", x.is_none())
