@@ -1,6 +1,15 @@
 // Adds up the pieces of each long row in a fixed order, a workgroup for each row and vector.
 
-struct Params { y: View, partials: View, alpha: Coefficient, beta: Coefficient, long_rows: u32, long_row_count: u32, rows: u32, vectors: u32 }
+struct Params {
+    y: View,
+    partials: View,
+    alpha: Coefficient,
+    beta: Coefficient,
+    long_rows: u32,
+    long_row_count: u32,
+    rows: u32,
+    vectors: u32,
+}
 
 struct LongRow { row: u32, first_partial: u32, pieces: u32 }
 

@@ -50,7 +50,8 @@ fn accumulate(slice: Slice, member: u32, first_step: u32, burst: Burst) {
             @unroll for (var own = 0u; own < OWN_LANES; own++) {
                 let sum = sums[vector][own];
                 @if (DIAGONAL) {
-                    let next = choose(sum, add(sum, burst[i].entries[own]), cols[i][own] == row_of(slice, lane_of(member, own) >> slice.team_shift));
+                    let row = row_of(slice, lane_of(member, own) >> slice.team_shift);
+                    let next = choose(sum, add(sum, burst[i].entries[own]), cols[i][own] == row);
                 } @else {
                     let next = mul_add(burst[i].entries[own], factors[i][own], sum);
                 }
@@ -84,7 +85,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         @if (TEAMS) {
             let first_lane = thread / SLICE_THREADS * SLICE_LANES;
             @if (vector > 0u) { workgroupBarrier(); }
-            @unroll for (var own = 0u; own < OWN_LANES; own++) { lane_sums[first_lane + lane_of(member, own)] = sums[vector][own]; }
+            @unroll for (var own = 0u; own < OWN_LANES; own++) {
+                lane_sums[first_lane + lane_of(member, own)] = sums[vector][own];
+            }
             workgroupBarrier();
         }
         @unroll for (var own = 0u; own < OWN_LANES; own++) {

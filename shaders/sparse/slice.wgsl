@@ -78,7 +78,9 @@ fn widened(base: u32, offset: u32) -> u32 { return select(base + offset, PADDING
             @unroll for (var i = 0u; i < PACK; i++) { stored.entries[first + i] = loaded[i]; }
         }
         let pair = slice.indices / 2u + select(2u * quad, quad, slice.has_bases);
-        stored.first = vec2(lane_of(member, 0u), lane_of(member, 2u)) | (vec2(lane_of(member, 1u), lane_of(member, 3u)) << vec2(16u));
+        // In a band, each lane's offset is its own number.
+        stored.first = vec2(lane_of(member, 0u), lane_of(member, 2u));
+        stored.first |= vec2(lane_of(member, 1u), lane_of(member, 3u)) << vec2(16u);
         if !slice.is_banded { stored.first = words[pair]; }
         stored.second = words[select(pair + 1u, slice.bases / 2u + step / 2u, slice.has_bases)];
         return stored;
