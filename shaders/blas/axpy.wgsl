@@ -17,7 +17,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         if place.exists {
             let weight = coefficient(params.alpha, alpha[coefficient_at(params.alpha, place.member)]);
             let old = y[at_place(params.y, place)];
-            @if (ADDS) { values[element] = mul_add(weight, x[at_place(params.x, place)], old); } @else { values[element] = mul(weight, old); }
+            @if (ADDS) {
+                values[element] = mul_add(weight, x[at_place(params.x, place)], old);
+            } @else {
+                values[element] = mul(weight, old);
+            }
         }
     }
     @unroll for (var element = 0u; element < ELEMENTS; element++) {

@@ -61,7 +61,9 @@ fn slot_of(operand: Operand, thread: u32, load: u32) -> Slot {
 }
 
 // Whether the slab from `depth` lies wholly inside the operand, so that its entries need no test.
-fn is_inside(operand: Operand, depth: u32, end: u32) -> bool { return operand.first + operand.packs * PACK <= operand.end && depth + DEPTH <= end; }
+fn is_inside(operand: Operand, depth: u32, end: u32) -> bool {
+    return operand.first + operand.packs * PACK <= operand.end && depth + DEPTH <= end;
+}
 
 fn index_of(operand: Operand, thread: u32, depth: u32, load: u32, part: u32) -> u32 {
     let first = first_slot(operand, thread);
@@ -86,7 +88,9 @@ fn staged(fetched: array<Scalar, PACK>, conjugate: u32) -> Pack {
 fn fetch_left(operand: Operand, thread: u32, depth: u32, end: u32) -> array<array<Scalar, PACK>, LEFT_LOADS> {
     var values: array<array<Scalar, PACK>, LEFT_LOADS>;
     if is_inside(operand, depth, end) {
-        @unroll for (var i = 0u; i < LEFT_LOADS * PACK; i++) { values[i / PACK][i % PACK] = left[index_of(operand, thread, depth, i / PACK, i % PACK)]; }
+        @unroll for (var i = 0u; i < LEFT_LOADS * PACK; i++) {
+            values[i / PACK][i % PACK] = left[index_of(operand, thread, depth, i / PACK, i % PACK)];
+        }
     } else {
         @unroll for (var i = 0u; i < LEFT_LOADS * PACK; i++) {
             values[i / PACK][i % PACK] = ZERO;
@@ -101,7 +105,9 @@ fn fetch_left(operand: Operand, thread: u32, depth: u32, end: u32) -> array<arra
 fn fetch_right(operand: Operand, thread: u32, depth: u32, end: u32) -> array<array<Scalar, PACK>, RIGHT_LOADS> {
     var values: array<array<Scalar, PACK>, RIGHT_LOADS>;
     if is_inside(operand, depth, end) {
-        @unroll for (var i = 0u; i < RIGHT_LOADS * PACK; i++) { values[i / PACK][i % PACK] = right[index_of(operand, thread, depth, i / PACK, i % PACK)]; }
+        @unroll for (var i = 0u; i < RIGHT_LOADS * PACK; i++) {
+            values[i / PACK][i % PACK] = right[index_of(operand, thread, depth, i / PACK, i % PACK)];
+        }
     } else {
         @unroll for (var i = 0u; i < RIGHT_LOADS * PACK; i++) {
             values[i / PACK][i % PACK] = ZERO;
@@ -138,7 +144,9 @@ alias Sums = array<array<Scalar, THREAD_ROWS>, THREAD_COLS>;
             @unroll for (var j = 0u; j < THREAD_COLS; j += PACK) {
                 let values = unpack(right_slabs[slab][depth][first.y + j / PACK * ACROSS]);
                 @unroll for (var part = 0u; part < PACK; part++) {
-                    @unroll for (var i = 0u; i < THREAD_ROWS; i++) { (*sums)[j + part][i] = mul_add(column[i], values[part], (*sums)[j + part][i]); }
+                    @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
+                        (*sums)[j + part][i] = mul_add(column[i], values[part], (*sums)[j + part][i]);
+                    }
                 }
             }
         }
@@ -168,11 +176,15 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     for (var next = start + DEPTH; next < end + DEPTH; next += DEPTH) {
         @unroll for (var load = 0u; load < LEFT_LOADS; load++) {
             let slot = slot_of(rows, thread, load);
-            if thread < LEFT_PACKS * DEPTH { left_slabs[slab][slot.depth][slot.outer] = staged(next_left[load], params.conjugate_left); }
+            if thread < LEFT_PACKS * DEPTH {
+                left_slabs[slab][slot.depth][slot.outer] = staged(next_left[load], params.conjugate_left);
+            }
         }
         @unroll for (var load = 0u; load < RIGHT_LOADS; load++) {
             let slot = slot_of(cols, thread, load);
-            if thread < RIGHT_PACKS * DEPTH { right_slabs[slab][slot.depth][slot.outer] = staged(next_right[load], params.conjugate_right); }
+            if thread < RIGHT_PACKS * DEPTH {
+                right_slabs[slab][slot.depth][slot.outer] = staged(next_right[load], params.conjugate_right);
+            }
         }
         workgroupBarrier();
         if next < end {
@@ -195,20 +207,25 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         @unroll for (var j = 0u; j < THREAD_COLS; j++) {
             let column = at(params.c, member, 0u, min(col + col_step(j), params.cols - 1u));
             @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
-                sums[j][i] = mul_add(weights.beta, c[column + min(row + row_step(i), params.rows - 1u) * params.c.row], sums[j][i]);
+                let old = c[column + min(row + row_step(i), params.rows - 1u) * params.c.row];
+                sums[j][i] = mul_add(weights.beta, old, sums[j][i]);
             }
         }
     }
     if first_row + TILE_ROWS <= params.rows && first_col + TILE_COLS <= params.cols {
         @unroll for (var j = 0u; j < THREAD_COLS; j++) {
-            @unroll for (var i = 0u; i < THREAD_ROWS; i++) { c[corner + col_step(j) * params.c.col + row_step(i) * params.c.row] = sums[j][i]; }
+            @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
+                c[corner + col_step(j) * params.c.col + row_step(i) * params.c.row] = sums[j][i];
+            }
         }
         return;
     }
     @unroll for (var j = 0u; j < THREAD_COLS; j++) {
         if col + col_step(j) < params.cols {
             @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
-                if row + row_step(i) < params.rows { c[corner + col_step(j) * params.c.col + row_step(i) * params.c.row] = sums[j][i]; }
+                if row + row_step(i) < params.rows {
+                    c[corner + col_step(j) * params.c.col + row_step(i) * params.c.row] = sums[j][i];
+                }
             }
         }
     }

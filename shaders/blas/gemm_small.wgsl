@@ -27,7 +27,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         for (var depth = 0u; depth < params.depth; depth++) {
             let x = left[at(params.left, place.member, place.row, depth)];
             let y = right[at(params.right, place.member, place.col, depth)];
-            sum = mul_add(choose(x, conj(x), params.conjugate_left != 0u), choose(y, conj(y), params.conjugate_right != 0u), sum);
+            let factor = choose(x, conj(x), params.conjugate_left != 0u);
+            sum = mul_add(factor, choose(y, conj(y), params.conjugate_right != 0u), sum);
         }
         update(place.member, place.row, place.col, sum);
     }

@@ -37,7 +37,9 @@ fn conjugated(x: Scalar) -> Scalar { return choose(x, conj(x), params.conjugate 
 
 fn fetch(member: u32, own: u32, first: u32) -> array<Scalar, AHEAD> {
     var entries: array<Scalar, AHEAD>;
-    @unroll for (var i = 0u; i < AHEAD; i++) { entries[i] = a[at(params.a, member, index_of(own), index_of(min(first + i, own)))]; }
+    @unroll for (var i = 0u; i < AHEAD; i++) {
+        entries[i] = a[at(params.a, member, index_of(own), index_of(min(first + i, own)))];
+    }
     return entries;
 }
 
@@ -60,7 +62,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var x: array<Scalar, COLUMNS>;
     @unroll for (var j = 0u; j < COLUMNS; j++) {
         x[j] = choose(ZERO, ONE, row == first_col + j);
-        if exists && params.inverts == 0u && first_col + j < params.cols { x[j] = b[at(params.b, member, row, first_col + j)]; }
+        if exists && params.inverts == 0u && first_col + j < params.cols {
+            x[j] = b[at(params.b, member, row, first_col + j)];
+        }
     }
     // The reciprocal of the diagonal is factor * 2^-exponent, since it may be out of range itself.
     var factor = ONE;
@@ -89,7 +93,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
                 }
                 workgroupBarrier();
                 if own > first + i {
-                    @unroll for (var j = 0u; j < COLUMNS; j++) { x[j] = mul_sub(conjugated(entries[i]), finished[i % 2u][team][j], x[j]); }
+                    @unroll for (var j = 0u; j < COLUMNS; j++) {
+                        x[j] = mul_sub(conjugated(entries[i]), finished[i % 2u][team][j], x[j]);
+                    }
                 }
             }
         }

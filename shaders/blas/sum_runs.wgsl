@@ -1,6 +1,15 @@
 // c = alpha (the sum of the runs of a split product) + beta c, in a fixed order. `teams` threads share each entry.
 
-struct Params { partials: View, c: View, alpha: Coefficient, beta: Coefficient, rows: u32, cols: u32, runs: u32, teams: u32 }
+struct Params {
+    partials: View,
+    c: View,
+    alpha: Coefficient,
+    beta: Coefficient,
+    rows: u32,
+    cols: u32,
+    runs: u32,
+    teams: u32,
+}
 
 @group(0) @binding(3) var<storage, read> partials: array<Scalar>;
 

@@ -13,7 +13,9 @@ fn weights_of(member: u32) -> Weights {
     );
 }
 
-fn weighted(weights: Weights, sum: Scalar) -> Scalar { return choose(mul(weights.alpha, sum), ZERO, is_zero(weights.alpha)); }
+fn weighted(weights: Weights, sum: Scalar) -> Scalar {
+    return choose(mul(weights.alpha, sum), ZERO, is_zero(weights.alpha));
+}
 
 fn update(member: u32, row: u32, col: u32, sum: Scalar) {
     let weights = weights_of(member);

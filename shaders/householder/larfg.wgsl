@@ -38,12 +38,18 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
         let tail_bits = largest_of_run(values, thread);
     }
     let exponent = exponent_of(max(tail_bits, magnitude_bits(head)));
-    @if (LONG) { let tail = abs_squared(shifted(norm, -exponent)); } @else { let tail = squares_of_run(values, exponent, thread); }
+    @if (LONG) {
+        let tail = abs_squared(shifted(norm, -exponent));
+    } @else {
+        let tail = squares_of_run(values, exponent, thread);
+    }
 
     let reflector = reflector_at_any_scale(head, tail_bits, tail, exponent);
     let first = at(params.x, run.member, run.first, 0u);
     @unroll for (var i = 0u; i < ELEMENTS; i++) {
-        if run.first + i * TEAM < run.end { x[first + i * TEAM * params.x.row] = mul(shifted(values[i], -exponent), reflector.factor); }
+        if run.first + i * TEAM < run.end {
+            x[first + i * TEAM * params.x.row] = mul(shifted(values[i], -exponent), reflector.factor);
+        }
     }
     if run.leads && run.index == 0u {
         beta[at(params.beta, run.member, 0u, 0u)] = from_real(reflector.beta);

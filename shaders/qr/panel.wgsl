@@ -54,7 +54,9 @@ fn team_sums(own: Sums) -> Sums {
         workgroupBarrier();
         sums = Sums();
         for (var part = 0u; part < TEAM / NEIGHBOURS; part++) {
-            @unroll for (var slot = 0u; slot <= SLOTS; slot++) { sums[slot] = add(sums[slot], partial_sums[team][part][slot]); }
+            @unroll for (var slot = 0u; slot <= SLOTS; slot++) {
+                sums[slot] = add(sums[slot], partial_sums[team][part][slot]);
+            }
         }
     }
     return sums;
@@ -64,7 +66,8 @@ fn reflector_or_identity(alpha: Scalar, tail: Real) -> Reflector {
     let squares = abs_squared_add(alpha, tail);
     let reflector = reflector_of(alpha, max(squares, NEGLIGIBLE));
     let idle = squares < NEGLIGIBLE || is_zero(from_parts(tail, im(alpha)));
-    return Reflector(select(reflector.beta, re(alpha), idle), choose(reflector.tau, ZERO, idle), choose(reflector.factor, ZERO, idle));
+    let beta = select(reflector.beta, re(alpha), idle);
+    return Reflector(beta, choose(reflector.tau, ZERO, idle), choose(reflector.factor, ZERO, idle));
 }
 
 // A thread's share of one column: every TEAM-th row from its lane.
@@ -74,18 +77,22 @@ var<private> columns: array<Column, SLOTS>;
 
 // Loads the columns, each scaled to a 1-norm near 1, so that a small one keeps its digits.
 fn load_columns(member: u32, first_row: u32, rows: u32) {
-    let bits = select(EXPONENT_BIAS << EXPONENT_SHIFT, magnitudes[at(params.magnitudes, member, 0u, 0u)], params.scales != 0u);
+    let measured = magnitudes[at(params.magnitudes, member, 0u, 0u)];
+    let bits = select(EXPONENT_BIAS << EXPONENT_SHIFT, measured, params.scales != 0u);
     var sizes: Sums;
     @unroll for (var slot = 0u; slot < SLOTS; slot++) {
         // Loads without branches overlap, so a thread past an edge reads the last entry again.
         let first = at(params.source, member, first_row, min(column_of(slot), params.cols - 1u));
-        @unroll for (var i = 0u; i < ROWS; i++) { columns[slot].entries[i] = source[first + min(lane + i * TEAM, rows - 1u)]; }
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            columns[slot].entries[i] = source[first + min(lane + i * TEAM, rows - 1u)];
+        }
     }
     @unroll for (var slot = 0u; slot < SLOTS; slot++) {
         let end = select(0u, rows, column_of(slot) < params.cols && bits < INFINITY_BITS);
         var size = Real(0.0);
         @unroll for (var i = 0u; i < ROWS; i++) {
-            let entry = choose(ZERO, opaque_scalar(scale(columns[slot].entries[i], power_of_two(-exponent_of(bits)))), lane + i * TEAM < end);
+            let scaled = opaque_scalar(scale(columns[slot].entries[i], power_of_two(-exponent_of(bits))));
+            let entry = choose(ZERO, scaled, lane + i * TEAM < end);
             columns[slot].entries[i] = entry;
             size += abs(re(entry)) + abs(im(entry));
         }
@@ -96,7 +103,9 @@ fn load_columns(member: u32, first_row: u32, rows: u32) {
         let exponent = exponent_of(magnitude_bits(sizes[slot]));
         columns[slot].index = column_of(slot);
         columns[slot].exponent = exponent;
-        @unroll for (var i = 0u; i < ROWS; i++) { columns[slot].entries[i] = scale(columns[slot].entries[i], power_of_two(-exponent)); }
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            columns[slot].entries[i] = scale(columns[slot].entries[i], power_of_two(-exponent));
+        }
     }
 }
 
@@ -112,7 +121,9 @@ fn reflect_column(k: u32, open: u32, own_factor: Scalar) -> Scalar {
         }
     }
     if lane == k {
-        @unroll for (var slot = 0u; slot < SLOTS; slot++) { pivot_rows[k % 2u][columns[slot].index] = columns[slot].entries[0]; }
+        @unroll for (var slot = 0u; slot < SLOTS; slot++) {
+            pivot_rows[k % 2u][columns[slot].index] = columns[slot].entries[0];
+        }
     }
     workgroupBarrier();
 
@@ -126,7 +137,9 @@ fn reflect_column(k: u32, open: u32, own_factor: Scalar) -> Scalar {
         @unroll for (var part = 0u; part < PACK; part++) {
             x[i + part] = values[part];
             sums[SLOTS] = from_real(abs_squared_add(values[part], re(sums[SLOTS])));
-            @unroll for (var slot = 0u; slot < SLOTS; slot++) { sums[slot] = conj_mul_add(values[part], columns[slot].entries[i + part], sums[slot]); }
+            @unroll for (var slot = 0u; slot < SLOTS; slot++) {
+                sums[slot] = conj_mul_add(values[part], columns[slot].entries[i + part], sums[slot]);
+            }
         }
     }
     sums = team_sums(sums);
@@ -139,7 +152,9 @@ fn reflect_column(k: u32, open: u32, own_factor: Scalar) -> Scalar {
         if slot == 0u || slot < open {
             let change = choose(ZERO, mul(conj(reflector.tau), projection), col > k);
             let weight = opaque_scalar(mul(change, reflector.factor));
-            @unroll for (var i = 0u; i < ROWS; i++) { columns[slot].entries[i] = mul_sub(x[i], weight, columns[slot].entries[i]); }
+            @unroll for (var i = 0u; i < ROWS; i++) {
+                columns[slot].entries[i] = mul_sub(x[i], weight, columns[slot].entries[i]);
+            }
             columns[slot].entries[0] = sub(columns[slot].entries[0], choose(ZERO, change, lane == k));
         }
     }
@@ -158,7 +173,9 @@ fn retire(member: u32, leaf: u32, rows: u32, factor: Scalar) {
     if column.index < params.cols {
         let first = at(params.a, member, leaf * (TEAM * ROWS) + lane, column.index);
         @unroll for (var i = 0u; i < ROWS; i++) {
-            if lane + i * TEAM < rows { a[first + i * TEAM] = choose(column.entries[i], r, i == 0u && lane <= column.index); }
+            if lane + i * TEAM < rows {
+                a[first + i * TEAM] = choose(column.entries[i], r, i == 0u && lane <= column.index);
+            }
         }
         if params.writes_stack != 0u && lane < min(rows, params.cols) {
             stack[at(params.stack, member, leaf * params.cols + lane, column.index)] = choose(ZERO, r, lane <= column.index);
@@ -193,7 +210,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     var right = identity();
     if params.in_tree != 0u {
         let adjoint = adjoint_of_tile();
-        @unroll for (var slot = 0u; slot < SLOTS; slot++) { right[slot] = choose(right[slot], adjoint[slot], lane < column_of(slot)); }
+        @unroll for (var slot = 0u; slot < SLOTS; slot++) {
+            right[slot] = choose(right[slot], adjoint[slot], lane < column_of(slot));
+        }
     } else if team == 0u && lane < steps {
         tau[at(params.tau, group.z, lane, 0u)] = reciprocals[lane];
     }
@@ -201,6 +220,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     let solved = solve_upper(right, steps);
     let first_col = select(params.first_slot + leaf, params.level, leaf == 0u) * params.cols;
     @unroll for (var slot = 0u; slot < SLOTS; slot++) {
-        if max(lane, column_of(slot)) < params.cols { small[at(params.small, group.z, lane, first_col + column_of(slot))] = solved[slot]; }
+        if max(lane, column_of(slot)) < params.cols {
+            small[at(params.small, group.z, lane, first_col + column_of(slot))] = solved[slot];
+        }
     }
 }

@@ -4,7 +4,17 @@
 // Choosing each sign against its pivot makes it stable without pivoting. Then T = -U S V₁⁻ᴴ, where V₁ is the top of V,
 // and R becomes S R. The rest of V is Q U⁻¹, so U⁻¹ goes into `inverse` for the way down the tree.
 
-struct Params { a: View, mixers: View, stacked_r: View, inverse: View, t: View, tau: View, cols: u32, levels: u32, writes_t: u32 }
+struct Params {
+    a: View,
+    mixers: View,
+    stacked_r: View,
+    inverse: View,
+    t: View,
+    tau: View,
+    cols: u32,
+    levels: u32,
+    writes_t: u32,
+}
 
 @group(0) @binding(0) var<storage, read_write> a: array<Scalar>;
 @group(0) @binding(1) var<storage, read> mixers: array<Scalar>;
@@ -43,7 +53,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
 
     // Above the leaves a node starts with a triangle, so the top of its V is the identity.
     var cells = difference(identity(), mixer(member, params.levels - 1u));
-    for (var level = params.levels - 2u; level > 0u; level--) { cells = difference(cells, product(mixer(member, level), cells, size)); }
+    for (var level = params.levels - 2u; level > 0u; level--) {
+        cells = difference(cells, product(mixer(member, level), cells, size));
+    }
     cells = difference(cells, product(unit_lower(first_leaf), product(leaf_mixer, cells, size), size));
     workgroupBarrier();
 

@@ -54,7 +54,9 @@ fn difference(left: Cells, right: Cells) -> Cells {
 // The part below the diagonal, with ones on it.
 fn unit_lower(packed: Cells) -> Cells {
     var cells = identity();
-    @unroll for (var slot = 0u; slot < SLOTS; slot++) { cells[slot] = choose(cells[slot], packed[slot], lane > column_of(slot)); }
+    @unroll for (var slot = 0u; slot < SLOTS; slot++) {
+        cells[slot] = choose(cells[slot], packed[slot], lane > column_of(slot));
+    }
     return cells;
 }
 
@@ -92,6 +94,8 @@ fn solve_upper(right: Cells, size: u32) -> Cells {
         let weight = choose(ZERO, mul(tile[inner][lane % WIDTH], reciprocals[inner]), lane < inner);
         @unroll for (var slot = 0u; slot < SLOTS; slot++) { cells[slot] = mul_sub(weight, row[slot], cells[slot]); }
     }
-    @unroll for (var slot = 0u; slot < SLOTS; slot++) { cells[slot] = choose(ZERO, mul(cells[slot], reciprocals[lane % WIDTH]), lane < size); }
+    @unroll for (var slot = 0u; slot < SLOTS; slot++) {
+        cells[slot] = choose(ZERO, mul(cells[slot], reciprocals[lane % WIDTH]), lane < size);
+    }
     return cells;
 }
