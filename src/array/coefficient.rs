@@ -26,11 +26,6 @@ impl RawCoefficient {
     pub(crate) const ZERO: Self = Self::Host(Complex::ZERO);
     pub(crate) const ONE: Self = Self::Host(Complex::ONE);
     pub(crate) const MINUS_ONE: Self = Self::Host(Complex::new(-1.0, 0.0));
-
-    /// Whether it is known here, on the host, to be 0.
-    pub(crate) fn is_zero(&self) -> bool {
-        matches!(self, Self::Host(Complex::ZERO))
-    }
 }
 
 impl<T> Coefficient<'_, T> {

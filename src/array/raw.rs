@@ -117,19 +117,6 @@ impl RawView {
         Self { rows: self.rows.min(self.cols), cols: 1, row_stride: self.row_stride + self.col_stride, ..self.clone() }
     }
 
-    /// The real parts of a complex view; a real view as it is.
-    pub(crate) fn real_parts(&self) -> Self {
-        let parts = if self.element.is_complex() { 2 } else { 1 };
-        Self {
-            element: self.element.real(),
-            offset: self.offset * parts,
-            batch_stride: self.batch_stride * parts,
-            row_stride: self.row_stride * parts,
-            col_stride: self.col_stride * parts,
-            ..self.clone()
-        }
-    }
-
     /// The order in which neighbours in memory are visited first.
     pub(crate) fn order(&self) -> Order {
         let along_rows = self.cols > 1 && (self.rows <= 1 || self.col_stride < self.row_stride);
@@ -147,17 +134,6 @@ impl RawView {
         (view.rows <= 1 || view.row_stride == 1)
             && (view.cols <= 1 || view.col_stride == view.rows)
             && (view.count <= 1 || view.batch_stride == view.rows * view.cols)
-    }
-
-    /// Whether each column is contiguous and starts at a whole pack. Its last pack may reach past its end.
-    pub(crate) fn has_packed_columns(&self) -> bool {
-        let aligned = |elements: usize| elements.is_multiple_of(self.element.per_pack());
-        // An application's buffer may end within a pack.
-        self.buffer.bytes.is_multiple_of(16)
-            && self.row_stride == 1
-            && aligned(self.offset)
-            && (self.cols <= 1 || aligned(self.col_stride))
-            && (self.count <= 1 || aligned(self.batch_stride))
     }
 
     /// The elements from the first to one past the last.

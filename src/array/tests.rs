@@ -6,7 +6,7 @@ use crate::{Device, Error, Result, Scalar};
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     let a = Batch::<T>::zeros(gpu, 2, 40, 50)?;
     let scaling = Scaling::measure(&a.raw)?;
-    for source in [a.raw.clone(), a.raw.real_parts()] {
+    for source in [a.raw.clone(), a.raw.workspace_of(T::ELEMENT.real(), 40, 50)?] {
         for order in [Order::RowMajor, Order::ColumnMajor] {
             Transfer::new(&source, &RawView::new(gpu, T::ELEMENT, source.shape(), order)?).run()?;
         }

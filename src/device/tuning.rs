@@ -5,17 +5,11 @@ use crate::backend::DeviceInfo;
 /// One field for each family of algorithms, whose module defines the type and its defaults.
 #[derive(Debug, Clone)]
 pub(crate) struct Tuning {
-    // array
     pub(crate) blas: crate::blas::BlasTuning,
     pub(crate) householder: crate::householder::HouseholderTuning,
-
     pub(crate) qr: crate::qr::QrTuning,
-
-    // rotation
     pub(crate) rotation: crate::rotation::RotationTuning,
     pub(crate) sparse: crate::sparse::SparseTuning,
-
-    // sparse
     pub(crate) fused_qr: crate::qr::fused::FusedTuning,
     /// The workspace that a batch of least-squares problems may take beyond twice its size.
     pub(crate) lstsq_spare_bytes: usize,
@@ -25,19 +19,12 @@ pub(crate) struct Tuning {
 
 impl Tuning {
     pub(super) fn new(info: &DeviceInfo) -> Self {
-        let _ = info;
         Self {
-            // array
             blas: crate::blas::BlasTuning::new(info),
             householder: crate::householder::HouseholderTuning::new(info),
-
             qr: crate::qr::QrTuning::new(info),
-
-            // rotation
             rotation: crate::rotation::RotationTuning::new(),
             sparse: crate::sparse::SparseTuning::new(info),
-
-            // sparse
             fused_qr: crate::qr::fused::FusedTuning::new(info),
             lstsq_spare_bytes: 32 << 20,
             jacobi: crate::svd::jacobi::JacobiTuning::new(info),
