@@ -11,6 +11,8 @@ use crate::{Device, Error, Result};
 
 /// Kernels index with 32 bits, and may step past an end before they test it.
 const MAX_ELEMENTS_A_BINDING: u64 = 1 << 31;
+/// More than any device holds, and little enough that sums and small multiples of sizes do not overflow.
+const MAX_ELEMENTS: u64 = 1 << 48;
 
 /// `count` matrices of `rows` × `cols` somewhere in a buffer, which the view keeps alive. A vector is one column.
 /// The offset and strides count elements. The methods that cut views trust their arguments.
@@ -41,6 +43,7 @@ impl RawView {
         if asked > allowed {
             return Err(Error::TooLarge { what: format!("a {rows} x {cols} matrix"), asked, allowed, unit: "bytes" });
         }
+        require_countable([count, rows, cols])?;
         let buffer = Arc::new(Buffer::new(device, asked.saturating_mul(count as u64))?);
         let (row_stride, col_stride) = match order {
             Order::RowMajor => (cols, 1),
@@ -201,6 +204,19 @@ impl RawView {
             return Ok(());
         }
         Err(Error::shape(routine, format!("{name} is {self}, but must be {}", describe(shape))))
+    }
+}
+
+/// Bounds the shapes that memory does not: those with an empty axis, or with strides that repeat elements.
+pub(super) fn require_countable(shape @ [_, rows, cols]: [usize; 3]) -> Result<()> {
+    let elements = shape.iter().fold(1u64, |elements, &len| elements.saturating_mul(len.max(1) as u64));
+    let limits =
+        [(rows.max(cols) as u64, MAX_ELEMENTS_A_BINDING, "rows or columns"), (elements, MAX_ELEMENTS, "indices")];
+    match limits.into_iter().find(|(asked, allowed, _)| asked > allowed) {
+        Some((asked, allowed, unit)) => {
+            Err(Error::TooLarge { what: format!("an array of {}", describe(shape)), asked, allowed, unit })
+        }
+        None => Ok(()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::{Bound, Range, RangeBounds};
 
+use super::raw::require_countable;
 use super::{ArrayRef, Axes, MatrixAxes, RawView, View, ViewMut};
 use crate::{Error, Result, Scalar};
 
@@ -220,6 +221,7 @@ impl RawView {
             );
             return Err(Error::shape("view", problem));
         }
+        require_countable(lengths)?;
         Ok(with_steps(self.offset + offset * self.row_stride, steps.map(|step| step * self.row_stride)))
     }
 

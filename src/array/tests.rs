@@ -82,6 +82,10 @@ fn bad_shapes_are_refused_with_their_numbers() {
         (vector.strided_mut(0, [2, 3], [2, 1]).unwrap_err(), "overlap"),
         (Matrix::<f32>::zeros(gpu, 2_000_000, 2_000_000).unwrap_err(), "too large"),
         (Batch::<f32>::zeros(gpu, usize::MAX, 2, 2).unwrap_err(), "too large"),
+        (Matrix::<f32>::zeros(gpu, usize::MAX, 0).unwrap_err(), "rows or columns"),
+        (Batch::<f32>::zeros(gpu, usize::MAX, 0, 0).unwrap_err(), "indices"),
+        (vector.strided(0, [1, usize::MAX], [0, 0]).unwrap_err(), "rows or columns"),
+        (vector.strided(0, [1 << 30; 3], [0; 3]).unwrap_err(), "indices"),
         (vector.copy_from(&Vector::zeros(&Device::new().unwrap(), 10).unwrap()).unwrap_err(), "different devices"),
     ];
     for (error, words) in refusals {
