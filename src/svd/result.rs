@@ -80,19 +80,26 @@ where
         Ok(Array::from_raw(product, Some(self.statuses.clone())))
     }
 
-    fn summarize<R>(&self, summary: impl Fn(&[f64]) -> R) -> Result<Vec<R>> {
+    fn summarize<R>(&self, routine: &'static str, summary: impl Fn(&[f64]) -> R) -> Result<Vec<R>> {
         let values: Vec<f64> = self.s.read_column_major()?.into_iter().map(|value| value.widen().re).collect();
+        if values.iter().any(|value| value.is_infinite()) {
+            let problem = format!(
+                "the largest singular value is past the range of {}: scale the input down",
+                std::any::type_name::<T::Real>()
+            );
+            return Err(Error::invalid(routine, problem));
+        }
         let k = self.s.rows();
         Ok((0..self.s.count()).map(|member| summary(&values[member * k..][..k])).collect())
     }
 
     fn count_above(&self, rcond: Option<f64>) -> Result<Vec<usize>> {
         let rcond = rcond_or_default("rank", rcond, T::ELEMENT, self.shape)?;
-        self.summarize(|values| values.iter().filter(|&&value| value > rcond * values[0]).count())
+        self.summarize("rank", |values| values.iter().filter(|&&value| value > rcond * values[0]).count())
     }
 
     fn spreads(&self) -> Result<Vec<f64>> {
-        self.summarize(|values| match (values.first(), values.last()) {
+        self.summarize("condition_number", |values| match (values.first(), values.last()) {
             (Some(largest), Some(&smallest)) if smallest > 0.0 => largest / smallest,
             (Some(_), _) => f64::INFINITY,
             (None, _) => 1.0,

@@ -197,6 +197,16 @@ fn a_sketch_finds_the_largest_triplets<T: Scalar>(gpu: &Device) {
 }
 
 #[test]
+fn a_value_that_overflows_gives_no_rank_or_condition_number() {
+    for gpu in devices() {
+        let svd = Matrix::from_row_major(gpu, 2, 2, &[3e38f32, 3e38, 3e38, 2e38]).unwrap().svd().unwrap();
+        for error in [svd.rank().unwrap_err(), svd.condition_number().unwrap_err()] {
+            assert!(error.to_string().contains("past the range of f32"), "{error}");
+        }
+    }
+}
+
+#[test]
 fn outputs_of_the_wrong_shape_are_refused() {
     let gpu = &devices()[0];
     let (a, mut u) = (Matrix::<f32>::zeros(gpu, 5, 3).unwrap(), Matrix::zeros(gpu, 5, 4).unwrap());
