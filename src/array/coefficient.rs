@@ -34,10 +34,12 @@ impl<T> Coefficient<'_, T> {
         if let RawCoefficient::Device(view) = &self.0 {
             batch.require_same_device(routine, &[view])?;
             if view.count != 1 && view.count != batch.count {
-                let problem = format!(
-                    "a coefficient has {} entries, but must have 1, or 1 for each of {}",
-                    view.count, batch.count
-                );
+                let or_each = if batch.count > 1 {
+                    format!(", or 1 for each of the {} members", batch.count)
+                } else {
+                    String::new()
+                };
+                let problem = format!("a coefficient has {} entries, but must have 1{or_each}", view.count);
                 return Err(Error::shape(routine, problem));
             }
         }
