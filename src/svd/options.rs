@@ -28,7 +28,7 @@ pub enum Algorithm {
 }
 
 /// The choices of [`svd_with`](crate::ArrayRef::svd_with). The default is the thin SVD.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[must_use]
 pub struct SvdOptions {
     pub(super) u: Vectors,

@@ -14,7 +14,7 @@ use crate::{Array, ArrayRef, Axes, Error, MatrixAxes, Result, Scalar, Statuses};
 static ORIENT: Shader = shader!("svd/orient");
 
 /// The choices of [`polar_with`](ArrayRef::polar_with) and [`polar_into`].
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[must_use]
 pub struct PolarOptions {
     proper_rotation: bool,

@@ -13,7 +13,7 @@ use crate::{ArrayRef, Axes, Error, MatrixAxes, Result, Scalar, Statuses};
 static SKETCH: Shader = shader!("svd/sketch", "array/elementwise");
 
 /// The choices of [`randomized_svd`](ArrayRef::randomized_svd).
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 #[must_use]
 pub struct RandomizedOptions {
     rank: usize,
