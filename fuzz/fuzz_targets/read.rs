@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use givens::{Complex, Order};
 use givens::io::{Contents, ReadOptions};
+use givens::{Complex, Order};
 
 fn read(bytes: &[u8]) -> givens::io::Result<Contents> {
     ReadOptions::new().memory_limit(1 << 16).read_from(bytes)
@@ -12,7 +12,10 @@ fn read(bytes: &[u8]) -> givens::io::Result<Contents> {
 /// The shape and the bits of the entries, if they fit the limit.
 fn bits(contents: Contents) -> Option<(Vec<usize>, Vec<[u64; 2]>)> {
     let dense = contents.into_dense::<Complex<f64>>().ok()?;
-    Some((dense.shape().to_vec(), dense.into_vec(Order::RowMajor).iter().map(|z| [z.re.to_bits(), z.im.to_bits()]).collect()))
+    Some((
+        dense.shape().to_vec(),
+        dense.into_vec(Order::RowMajor).iter().map(|z| [z.re.to_bits(), z.im.to_bits()]).collect(),
+    ))
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
