@@ -1,10 +1,6 @@
 # The shared library, from C, from C++ and from IDL's free counterpart, GDL.
-need_vulkan_driver
-have gdl || apt_install gnudatalanguage
-have c++ || apt_install g++
-
 build=$target/unoptimised
-cargo rustc --locked --config .ci/unoptimised.toml --target-dir "$build" --lib --crate-type cdylib --features capi,cli,cuda
+cargo rustc "${unoptimised[@]}" --lib --crate-type cdylib --features capi,cli,cuda
 cc -std=c99 -Wall -Wextra -Werror -pedantic -I capi capi/tests/gesvd.c -o "$build/gesvd" -L "$build/debug" -lgivens -lm
 LD_LIBRARY_PATH=$build/debug "$build/gesvd"
 c++ -Wall -Werror -fsyntax-only -x c++ capi/givens.h

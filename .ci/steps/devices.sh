@@ -1,6 +1,5 @@
 # The tests that run kernels, on other kinds of device than the test step's. lavapipe's subgroups have one lane for
 # every 32 bits of LP_NATIVE_VECTOR_WIDTH.
-need_vulkan_driver
 export GIVENS_BACKEND=wgpu GIVENS_DEVICE=llvmpipe
 
 kernel_tests() {

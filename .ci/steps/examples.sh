@@ -1,5 +1,4 @@
 # Each example at a small size. They check their own results.
-need_vulkan_driver
 cargo build --locked --profile test --all-features --examples
 examples=$target/debug/examples
 pictures=$target/tmp/compressed

@@ -12,5 +12,5 @@ if [[ $(rustc --version) != "rustc $oldest."* ]]; then
 fi
 for feature in "" $features; do
     echo "features: ${feature:-none}"
-    cargo "${toolchain[@]}" clippy --locked --quiet --features "$feature" -- -D warnings
+    cargo "${toolchain[@]}" clippy "${unoptimised[@]}" --quiet --features "$feature" -- -D warnings
 done

@@ -1,11 +1,11 @@
 # Format, lints and documentation of the Rust, Python and shell code.
 cargo fmt --all --check
 rustfmt --edition 2024 --check fuzz/fuzz_targets/*.rs
-cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
-RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features
+cargo clippy "${unoptimised[@]}" --workspace --all-targets --all-features -- -D warnings
+RUSTDOCFLAGS="-D warnings" cargo doc "${unoptimised[@]}" --no-deps --all-features
 
 tools=$target/tools/lint
-python3 -m venv "$tools" || { apt_install python3-venv && python3 -m venv --clear "$tools"; }
+python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet --disable-pip-version-check --requirement .ci/requirements.txt
 mapfile -t python < <(git ls-files '*.py')
 if [ ${#python[@]} -gt 0 ]; then
@@ -14,7 +14,6 @@ if [ ${#python[@]} -gt 0 ]; then
     "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${python[@]}"
 fi
 
-have shellcheck || apt_install shellcheck
-shellcheck --external-sources scripts/{sanitize,svd,test,setup.sh} .ci/run
-# The steps run after scripts/setup.sh, which assigns their variables.
+shellcheck --external-sources scripts/{sanitize,svd,test,setup.sh} .ci/{run,prelude.sh}
+# The steps run after .ci/prelude.sh, which assigns their variables.
 shellcheck --shell bash --exclude SC2154 .ci/steps/*.sh
