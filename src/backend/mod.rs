@@ -9,6 +9,7 @@ pub(crate) mod wgpu;
 
 use std::any::Any;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use info::Capabilities;
 pub use info::{BackendKind, DeviceInfo, DeviceKind};
@@ -43,6 +44,11 @@ pub(crate) trait Backend: Any + Send + Sync {
 
     /// Waits until all submitted work is done.
     fn wait(&self) -> Result<()>;
+
+    /// How long after a submission the next calls should be held back, to share one.
+    fn submission_gap(&self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 /// A read in flight.

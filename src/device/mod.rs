@@ -41,7 +41,7 @@ struct Shared {
     kernels: KernelCache,
     /// Fill the read-only and the writable bindings that a launch does not use.
     placeholders: [Binding; 2],
-    backend: Box<dyn Backend>,
+    backend: Arc<dyn Backend>,
 }
 
 impl Device {
@@ -79,7 +79,7 @@ impl Device {
         let scope = self.shared.queue.enter_scope();
         let result = calls();
         drop(scope);
-        self.shared.queue.submit_unless_in_scope(&*self.shared.backend)?;
+        self.shared.queue.end_call_unless_in_scope()?;
         result
     }
 
@@ -96,7 +96,7 @@ impl Device {
     /// Returns the memory that is kept for reuse to the driver.
     pub fn release_pooled_memory(&self) -> Result<()> {
         self.shared.pool.release_idle();
-        self.shared.queue.submit(self.backend())?;
+        self.shared.queue.submit()?;
         self.backend().wait()
     }
 
@@ -104,7 +104,9 @@ impl Device {
         let placeholder = || backend.allocate(ALIGNMENT).map(|memory| Binding { memory, offset: 0, bytes: ALIGNMENT });
         let placeholders = [placeholder()?, placeholder()?];
         let tuning = Arc::new(Tuning::new(backend.info()));
-        let (queue, pool, kernels) = Default::default();
+        let backend: Arc<dyn Backend> = backend.into();
+        let queue = LaunchQueue::new(Arc::clone(&backend), backend.submission_gap());
+        let (pool, kernels) = Default::default();
         Ok(Self { shared: Arc::new(Shared { queue, pool, kernels, placeholders, backend }), tuning })
     }
 
@@ -154,7 +156,7 @@ impl Device {
     /// Announces a launch of about this many multiplications. Watchdogs time whole submissions, so it starts a new one
     /// if the current one would grow too long.
     pub(crate) fn expect_work(&self, multiplications: usize) -> Result<()> {
-        self.shared.queue.make_room(self.backend(), multiplications, self.tuning.blas.launch_work)
+        self.shared.queue.make_room(multiplications, self.tuning.blas.launch_work)
     }
 
     /// The backend, once it has been handed every launch recorded so far.
@@ -163,7 +165,7 @@ impl Device {
         if self.is_recording() {
             return Err(Error::invalid("record", "nothing can be read or waited for until the recording is submitted"));
         }
-        self.shared.queue.submit(self.backend())?;
+        self.shared.queue.submit()?;
         Ok(self.backend())
     }
 
@@ -182,7 +184,7 @@ impl Device {
             recording::add_launch(launch);
             return Ok(());
         }
-        self.shared.queue.push(self.backend(), launch)
+        self.shared.queue.push(launch)
     }
 }
 

@@ -4,6 +4,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use num_complex::Complex;
 use parking_lot::Mutex;
@@ -58,27 +59,14 @@ impl Catalog {
     }
 
     pub(crate) fn of_work(capabilities: Capabilities, work: impl FnOnce(&Device) -> Result<()>) -> Self {
-        let (name, driver) = ("catalog".to_owned(), String::new());
-        let info = DeviceInfo {
-            name,
-            backend: BackendKind::Wgpu,
-            api: "none",
-            driver,
-            kind: DeviceKind::Discrete,
-            capabilities,
-        };
-        let (kernels, submissions) = Default::default();
-        let gpu = Device::from_backend(Box::new(Collector {
-            info,
-            kernels: Arc::clone(&kernels),
-            submissions: Arc::clone(&submissions),
-        }))
-        .unwrap();
+        let (collector, lists) = Collector::new(capabilities);
+        let kernels = Arc::clone(&collector.kernels);
+        let gpu = Device::from_backend(Box::new(collector)).unwrap();
         work(&gpu).unwrap();
         Self {
             kernels: std::mem::take(&mut kernels.lock()),
             sources: gpu.kernels().sources(&capabilities),
-            submissions: *submissions.lock(),
+            submissions: lists.try_iter().count(),
         }
     }
 }
@@ -102,10 +90,21 @@ pub(crate) fn assert_covers_every_kernel(catalog: &Catalog) {
     assert!(missed.is_empty(), "no launch reaches {missed:?}");
 }
 
-struct Collector {
+/// A backend that runs nothing.
+pub(crate) struct Collector {
     info: DeviceInfo,
     kernels: Arc<Mutex<Vec<KernelModule>>>,
-    submissions: Arc<Mutex<usize>>,
+    lists: Sender<usize>,
+}
+
+impl Collector {
+    /// With the length of each list of launches that it is handed.
+    pub(crate) fn new(capabilities: Capabilities) -> (Self, Receiver<usize>) {
+        let (name, driver, kind) = ("catalog".to_owned(), String::new(), DeviceKind::Discrete);
+        let info = DeviceInfo { name, backend: BackendKind::Wgpu, api: "none", driver, kind, capabilities };
+        let (lists, lengths) = channel();
+        (Self { info, kernels: Arc::default(), lists }, lengths)
+    }
 }
 
 impl Backend for Collector {
@@ -135,8 +134,8 @@ impl Backend for Collector {
         Ok(Arc::new(()))
     }
 
-    fn run(&self, _: &[Launch]) -> Result<()> {
-        *self.submissions.lock() += 1;
+    fn run(&self, launches: &[Launch]) -> Result<()> {
+        self.lists.send(launches.len()).unwrap();
         Ok(())
     }
 

@@ -14,6 +14,7 @@ mod watch;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
 
 #[cfg(all(test, feature = "wgpu-31"))]
 pub(crate) use adapter::open_raw;
@@ -169,5 +170,9 @@ impl Backend for WgpuBackend {
         let check = self.start_check()?;
         self.queue.wait(None)?;
         check.map_or(Ok(()), Check::finish)
+    }
+
+    fn submission_gap(&self) -> Duration {
+        self.queue.submission_gap
     }
 }

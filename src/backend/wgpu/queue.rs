@@ -18,9 +18,14 @@ const MAX_SUBMISSIONS_IN_FLIGHT: usize = 96;
 /// ends without the latency of an interrupt.
 const POLLING_MICROSECONDS: usize = 10_000;
 
+/// NVIDIA's Vulkan idles about 50 µs between two submissions, which is longer than many calls take.
+const SUBMISSION_GAP_MICROSECONDS: usize = 200;
+
 pub(super) struct Queue {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
+    /// Zero on a queue that the application shares, where a call must be in order with its own submissions.
+    pub(super) submission_gap: Duration,
     polling: Duration,
     lost: Arc<OnceLock<String>>,
     in_flight: Mutex<VecDeque<wgpu::SubmissionIndex>>,
@@ -37,6 +42,7 @@ impl Queue {
         Self {
             device,
             queue,
+            submission_gap: Duration::ZERO,
             polling,
             lost: Arc::default(),
             in_flight: Mutex::default(),
@@ -46,7 +52,8 @@ impl Queue {
 
     /// For a device that nobody else uses, so that its handlers are ours to set.
     pub(super) fn owning(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let owned = Self::new(device, queue);
+        let submission_gap = Duration::from_micros(knob("wgpu.gap", SUBMISSION_GAP_MICROSECONDS) as u64);
+        let owned = Self { submission_gap, ..Self::new(device, queue) };
         let reason = Arc::clone(&owned.lost);
         owned.device.set_device_lost_callback(move |kind, message| {
             reason.get_or_init(|| format!("{kind:?} {message}"));
