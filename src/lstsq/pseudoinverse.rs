@@ -22,7 +22,7 @@ pub(super) fn apply(square: &RawView, rcond: f64, sides: &RawView, x: &RawView) 
 }
 
 pub(super) fn form(a: &RawView, rcond: f64) -> Result<(RawView, Statuses)> {
-    let (scaling, scaled) = (Scaling::measure(a)?, a.workspace(a.rows, a.cols)?);
+    let (scaled, scaling) = (a.workspace(a.rows, a.cols)?, Scaling::measure(a)?);
     Transfer::new(a, &scaled).scaled_down(&scaling).run()?;
     let (outputs, u, vt) = Outputs::thin(a)?;
     let statuses = decompose(&scaled, &outputs, Algorithm::Auto)?;

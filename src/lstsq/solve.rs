@@ -48,7 +48,7 @@ pub(super) fn solve(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solv
 fn solve_at_once(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solved> {
     let (is_wide, k) = (a.rows < a.cols, a.rows.min(a.cols));
     let factors = Factors::new(&if is_wide { a.transposed() } else { a.clone() })?;
-    let (b_scaling, sides) = (Scaling::measure(b)?, b.workspace(b.rows, b.cols)?);
+    let (sides, b_scaling) = (b.workspace(b.rows, b.cols)?, Scaling::measure(b)?);
     let statuses = b_scaling.statuses.clone();
     statuses.raise_to(&factors.scaling().statuses)?;
     Transfer::new(b, &sides).scaled_down(&b_scaling).conjugated(is_wide).run()?;

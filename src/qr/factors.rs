@@ -64,7 +64,7 @@ impl Factors {
 
     /// Qᴴ·B for B scaled down, and the scaling.
     pub(super) fn project(&self, b: &RawView) -> Result<(RawView, Scaling)> {
-        let (scaling, projected) = (Scaling::measure(b)?, b.workspace(b.rows, b.cols)?);
+        let (projected, scaling) = (b.workspace(b.rows, b.cols)?, Scaling::measure(b)?);
         Transfer::new(b, &projected).scaled_down(&scaling).run()?;
         self.apply(true, &projected)?;
         Ok((projected, scaling))

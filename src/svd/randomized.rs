@@ -65,7 +65,7 @@ where
 
 fn approximate(a: &RawView, options: RandomizedOptions) -> Result<(Outputs, Statuses)> {
     let width = options.rank.saturating_add(options.oversampling).min(a.rows.min(a.cols));
-    let (scaling, scaled) = (Scaling::measure(a)?, RawView::new(a.device(), a.element, a.shape(), a.order())?);
+    let (scaled, scaling) = (RawView::new(a.device(), a.element, a.shape(), a.order())?, Scaling::measure(a)?);
     Transfer::new(a, &scaled).scaled_down(&scaling).run()?;
 
     let (left, right, identity) =
