@@ -50,8 +50,14 @@ pub(crate) fn fits(a: &RawView) -> bool {
 pub(crate) fn factor(a: &RawView, packed: &RawView, tau: &RawView) -> Result<Scaling> {
     let layout = Layout::for_factoring(a).ok_or_else(|| too_large(&FACTOR, a))?;
     let words = a.workspace_of(Element::U32, 2, 1)?;
+    let per_pack = a.element.per_pack();
+    let is_whole_packs = a.rows.is_multiple_of(per_pack) && layout.rows.is_multiple_of(per_pack);
+    let run = if is_whole_packs && packed.has_packed_columns() { per_pack } else { 1 };
     layout
         .kernel(&FACTOR, a)
+        .constant("RUN", run)
+        .flag("LOADS_PACKS", run > 1 && a.has_packed_columns())
+        .flag("SHARES", layout.groups * layout.split > a.device().capabilities().lanes)
         .constant("GROUPS", layout.groups)
         .view("a", a)
         .view("packed", packed)
@@ -206,5 +212,18 @@ pub(crate) mod tests {
         }
     }
 
-    for_each_scalar!(hard_batches_factor);
+    /// Contiguous columns of whole packs are moved as such, and large teams exchange through workgroup memory.
+    fn contiguous_batches_factor<T: Scalar>(gpu: &Device) {
+        for (m, n) in [(4, 2), (16, 15)] {
+            let members: Vec<_> = (0..3).map(|seed| normal::<T>(seed, m, n)).collect();
+            let qr = HostMatrix::to_batch::<T>(&members, gpu).qr().unwrap();
+            let (q, r) = (HostMatrix::read_all(&qr.q().unwrap()), HostMatrix::read_all(&qr.r().unwrap()));
+            for ((a, q), r) in members.iter().zip(&q).zip(&r) {
+                assert_orthonormal::<T>("Q", q);
+                assert_close::<T>("Q·R", &q.times(r), a);
+            }
+        }
+    }
+
+    for_each_scalar!(hard_batches_factor, contiguous_batches_factor);
 }
