@@ -1,4 +1,6 @@
-//! Small matrices in one launch, with all their entries in registers.
+//! Small matrices with all their entries in registers: one launch, or two for the largest.
+
+use std::ops::Range;
 
 use super::Upright;
 use crate::Result;
@@ -10,6 +12,9 @@ static FUSED: Shader = shader!("svd/jacobi/fused", "svd/jacobi/rotation");
 
 /// The registers of one multiprocessor, beyond which most of a matrix would spill to memory.
 const MOST_WORDS_A_MEMBER: usize = 1 << 16;
+
+/// The registers that a thread needs beside its columns.
+const SPARE_WORDS: usize = 32;
 
 /// Ten sweeps take about this many multiplications for each column and each entry of W and V.
 const WORK_FACTOR: usize = 30;
@@ -36,12 +41,16 @@ pub(crate) fn fused(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
     for first in (0..a.count).step_by(most_members) {
         let members = first..a.count.min(first + most_members);
         a.device().expect_work(work * members.len())?;
-        launch(&job.members(&members), &statuses.raw().members(members), layout)?;
+        let (job, statuses) = (job.members(&members), statuses.raw().members(members));
+        launch(&job, &statuses, layout, 0..layout.right_rows_at_once)?;
+        if layout.right_rows_at_once < right_rows {
+            launch(&job, &statuses, layout, layout.right_rows_at_once..right_rows)?;
+        }
     }
     Ok(statuses)
 }
 
-fn launch(job: &Upright, statuses: &RawView, layout: Layout) -> Result<()> {
+fn launch(job: &Upright, statuses: &RawView, layout: Layout, right_rows: Range<usize>) -> Result<()> {
     let a = &job.a;
     Kernel::new(&FUSED, a.device(), a.element)
         .constant("THREADS", layout.threads)
@@ -57,7 +66,9 @@ fn launch(job: &Upright, statuses: &RawView, layout: Layout) -> Result<()> {
         .view("statuses", statuses)
         .uint("rows", a.rows)
         .uint("cols", a.cols)
-        .uint("with_left", job.left.is_some().into())
+        .uint("with_left", (job.left.is_some() && right_rows.start == 0).into())
+        .uint("first_right_row", right_rows.start)
+        .uint("right_rows", right_rows.len())
         .uint("most_sweeps", a.device().tuning().jacobi.most_sweeps)
         .launch_packed(layout.teams, a.count)
 }
@@ -73,6 +84,8 @@ struct Layout {
     /// The rows of the matrix, and of the product of the rotations, that one thread holds.
     rows: usize,
     right_rows: usize,
+    /// The rows of that product that one launch forms. A second launch repeats the rotations for the rest.
+    right_rows_at_once: usize,
     /// 0 if no column leaves its subgroup; 2 if there is room to send one while the last is still being read.
     mail_rounds: usize,
 }
@@ -84,6 +97,10 @@ impl Layout {
         if (rows + right_rows).saturating_mul(cols) > MOST_WORDS_A_MEMBER * 4 / a.element.bytes() {
             return None;
         }
+        // Doing the work on W twice is faster than spilling.
+        let is_crowded =
+            (rows + right_rows) * cols * a.element.bytes() / 4 > tuning.crowded_words && rows <= 2 * right_rows;
+        let right_rows = if is_crowded { right_rows.div_ceil(2) } else { right_rows };
         let words = |layout: &Self| (layout.rows + layout.right_rows) * a.element.bytes() / 2;
         let is_enough = |layout: &Self| {
             let team = cols.div_ceil(2) * layout.split;
@@ -107,7 +124,14 @@ impl Layout {
             return None;
         }
         let teams = threads / team;
+        let right_rows_at_once = right_rows;
         let [rows, right_rows] = [rows, right_rows].map(|rows| bucket(rows.div_ceil(split)));
+
+        // Where registers must spill, fewer threads leave more of them to the columns.
+        if threads > 256 && threads * ((rows + right_rows) * a.element.bytes() / 2 + SPARE_WORDS) > MOST_WORDS_A_MEMBER
+        {
+            return None;
+        }
 
         let boxes = threads / lanes + if teams > 1 && split < lanes { teams.next_power_of_two() } else { 0 };
         let mail_bytes = boxes * split * ((rows + right_rows) * a.element.bytes()).next_multiple_of(16);
@@ -118,6 +142,6 @@ impl Layout {
         } else {
             (1..=2).rev().find(|rounds| rounds * mail_bytes <= room)?
         };
-        Some(Self { threads, teams, split, rows, right_rows, mail_rounds })
+        Some(Self { threads, teams, split, rows, right_rows, right_rows_at_once, mail_rounds })
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct JacobiTuning {
     pub(crate) preferred_words: usize,
     /// The most that it may spend, where more threads are not to be had.
     pub(crate) most_words: usize,
+    /// A member that takes more registers than this forms half of its right vectors' rows at a time.
+    pub(crate) crowded_words: usize,
     /// A batch with fewer threads than this spreads its members over more.
     pub(crate) busy_threads: usize,
     /// The most threads for one member.
@@ -44,6 +46,7 @@ impl JacobiTuning {
         Self {
             preferred_words: knob("jacobi.preferred_words", if software { 32 } else { 128 }),
             most_words: knob("jacobi.most_words", if software { 96 } else { 256 }),
+            crowded_words: knob("jacobi.crowded_words", 48 << 10),
             busy_threads: knob("jacobi.busy_threads", if software { 0 } else { 16_384 }),
             team_threads: knob("jacobi.team_threads", 512),
             group_threads: knob("jacobi.group_threads", 32),

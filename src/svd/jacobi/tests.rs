@@ -150,6 +150,17 @@ for_each_scalar!(
 );
 
 #[test]
+fn a_crowded_member_forms_its_right_vectors_in_two_launches() {
+    for gpu in crate::testing::devices() {
+        let (crowded, members) = (gpu.tuned(|tuning| tuning.jacobi.crowded_words = 0), hard::<f32>(1, 7, 12));
+        let (names, members): (Vec<_>, Vec<_>) = members.into_iter().unzip();
+        for (index, result) in decompose::<f32>(&crowded, fused, &members, [true; 2]).iter().enumerate() {
+            assert_decomposes::<f32>(names[index], &members[index], result);
+        }
+    }
+}
+
+#[test]
 fn every_way_to_deal_out_a_matrix_decomposes_it() {
     for gpu in crate::testing::devices() {
         for (m, n) in [(1, 6), (2, 2), (16, 16), (33, 33), (90, 5), (64, 63), (128, 128)] {
