@@ -12,5 +12,7 @@ if [[ $(rustc --version) != "rustc $oldest."* ]]; then
 fi
 for feature in "" $features; do
     echo "features: ${feature:-none}"
+    # This one leaves the choice of a CUDA version to another crate, for which this line stands in.
+    [ "$feature" != cuda-unpinned ] || feature+=,cudarc/cuda-12040
     cargo "${toolchain[@]}" clippy "${unoptimised[@]}" --quiet --features "$feature" -- -D warnings
 done
