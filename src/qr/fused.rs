@@ -52,11 +52,11 @@ pub(crate) fn factor(a: &RawView, packed: &RawView, tau: &RawView) -> Result<Sca
     let words = a.workspace_of(Element::U32, 2, 1)?;
     let per_pack = a.element.per_pack();
     let is_whole_packs = a.rows.is_multiple_of(per_pack) && layout.rows.is_multiple_of(per_pack);
-    let run = if is_whole_packs && packed.has_packed_columns() { per_pack } else { 1 };
+    let run = if is_whole_packs && has_packed_columns(packed) { per_pack } else { 1 };
     layout
         .kernel(&FACTOR, a)
         .constant("RUN", run)
-        .flag("LOADS_PACKS", run > 1 && a.has_packed_columns())
+        .flag("LOADS_PACKS", run > 1 && has_packed_columns(a))
         .flag("SHARES", layout.groups * layout.split > a.device().capabilities().lanes)
         .constant("GROUPS", layout.groups)
         .view("a", a)
@@ -65,6 +65,15 @@ pub(crate) fn factor(a: &RawView, packed: &RawView, tau: &RawView) -> Result<Sca
         .view("words", &words)
         .launch_packed(layout.members_a_workgroup(), a.count)?;
     Ok(Scaling { magnitudes: words.row_range(0..1), statuses: Statuses::from_raw(words.row_range(1..2)) })
+}
+
+/// Whether each column is contiguous and starts at a whole pack.
+fn has_packed_columns(view: &RawView) -> bool {
+    let aligned = |elements: usize| elements.is_multiple_of(view.element.per_pack());
+    view.row_stride == 1
+        && aligned(view.offset)
+        && (view.cols <= 1 || aligned(view.col_stride))
+        && (view.count <= 1 || aligned(view.batch_stride))
 }
 
 /// c ← Q·c or Qᴴ·c, for any number of columns. Q is the product of one reflector for each row of `tau`.
