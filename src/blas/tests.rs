@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use super::tiling::{TENSOR_TILES, TILES, Tile};
 use super::*;
 use crate::testing::ratios::assert_small;
-use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, inputs};
+use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, for_some, inputs};
 use crate::{Batch, Device, DeviceKind, Matrix, Result, Scalar, Vector};
 
 pub(crate) const OPS: [Op; 3] = [Op::None, Op::Transpose, Op::Adjoint];
@@ -93,6 +93,12 @@ fn products_match_the_reference<T: Scalar>(gpu: &Device) {
     (0..2).for_each(|seed| check_gemm::<T>(&in_parts, seed, 1, [9, 140, 150]));
 }
 
+fn any_shape_and_stride_multiplies<T: Scalar>(gpu: &Device) {
+    for_some(10, (0..1000u64, 1..4usize, [0..50usize, 0..50, 0..90]), |(seed, count, shape)| {
+        check_gemm::<T>(gpu, seed, count, shape);
+    });
+}
+
 fn triangular_solves_undo_the_product<T: Scalar>(gpu: &Device) {
     let gpu = &gpu.tuned(|tuning| tuning.blas.substitution = 32);
     for (seed, (count, size, cols)) in
@@ -168,6 +174,7 @@ fn entrywise_routines_match_the_reference<T: Scalar>(gpu: &Device) {
 
 for_each_scalar!(
     products_match_the_reference,
+    any_shape_and_stride_multiplies,
     triangular_solves_undo_the_product,
     reductions_match_the_reference,
     entrywise_routines_match_the_reference,

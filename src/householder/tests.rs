@@ -5,7 +5,7 @@ use super::*;
 use crate::blas::tests::{OPS, applied, random_members};
 use crate::blas::{Op, Side};
 use crate::testing::ratios::{assert_close, assert_small, scale_of};
-use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, inputs};
+use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, for_some, inputs};
 use crate::{Device, Matrix, Result, Scalar, Vector};
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
@@ -72,6 +72,13 @@ fn larfg_follows_lapack<T: Scalar>(gpu: &Device) {
     check_larfg::<T>(gpu, 0, &HostMatrix::from_fn(2, 25, |i, j| values[[j % 5, j / 5][i]]).rounded::<T>());
 }
 
+fn any_length_stride_and_scale_is_reflected<T: Scalar>(gpu: &Device) {
+    for_some(8, (0..1000u64, 1..70usize, 1..9usize, -25..25i32), |(seed, len, count, exponent)| {
+        let columns = inputs::normal::<T>(seed, len, count).map(|entry| entry * 10f64.powi(exponent));
+        check_larfg::<T>(gpu, seed, &columns.rounded::<T>());
+    });
+}
+
 /// Columns that are reflectors below the diagonal, and their τ.
 fn random_reflectors<T: Scalar>(rng: &mut StdRng, rows: usize, cols: usize) -> (HostMatrix, HostMatrix) {
     let made: Vec<_> = (0..cols).map(|j| reflector(&inputs::normal::<T>(rng.random(), rows - j, 1))).collect();
@@ -131,7 +138,12 @@ fn blocks_equal_single_reflectors<T: Scalar>(gpu: &Device) {
     }
 }
 
-for_each_scalar!(larfg_follows_lapack, larf_applies_from_each_side, blocks_equal_single_reflectors);
+for_each_scalar!(
+    larfg_follows_lapack,
+    any_length_stride_and_scale_is_reflected,
+    larf_applies_from_each_side,
+    blocks_equal_single_reflectors
+);
 
 #[test]
 fn nan_stays_in_its_own_vector() {

@@ -45,7 +45,7 @@ impl Reduction {
     }
 
     pub(super) fn cols(&self) -> usize {
-        self.bands.rows
+        self.work.cols - 1
     }
 
     /// Q as LAPACK packs reflectors, and their τ.
