@@ -39,7 +39,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `cuda` | The CUDA backend, which needs only NVIDIA's driver, and only at run time. `cuda-unpinned` is the same for a build in which another crate chooses cudarc's CUDA version |
+//! | `cuda` | The CUDA backend, which needs only NVIDIA's driver, and only at run time. `cuda-cudarc-019` is the same for a build in which another crate chooses cudarc's CUDA version |
 //! | `cli` | The `givens` command |
 //! | `capi` | C functions, and with them an IDL procedure |
 //! | `wgpu-31` | Work on an application's wgpu device and buffers |

@@ -5,6 +5,9 @@ use std::fmt::Debug;
 use num_complex::Complex;
 
 /// `f32`, `f64`, or a [`Complex`] of either. No other type can implement it.
+///
+/// Each is plain data in the sense of bytemuck 1, so generic code can cast slices of it.
+#[expect(private_bounds, reason = "it seals the trait, and keeps generic code from reaching the crate's own items")]
 pub trait Scalar: Sealed + bytemuck::Pod + Debug + Default + PartialEq + Send + Sync {
     /// The type of this scalar's magnitude, and of its real and imaginary parts.
     type Real: RealScalar;
@@ -13,30 +16,27 @@ pub trait Scalar: Sealed + bytemuck::Pod + Debug + Default + PartialEq + Send + 
 /// `f32` or `f64`.
 pub trait RealScalar: Scalar<Real = Self> + PartialOrd + Into<f64> {}
 
-pub(crate) use sealed::{Element, Sealed};
+/// What a device array holds. Algorithms take this as a value, so that they are compiled once and not four times.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Element {
+    F32,
+    F64,
+    C32,
+    C64,
+    /// Indices, flags and statuses.
+    U32,
+}
 
-mod sealed {
-    use num_complex::Complex;
+/// ```compile_fail,E0624
+/// fn widened<T: givens::Scalar>(value: T) -> givens::Complex<f64> { value.widen() }
+/// ```
+pub(crate) trait Sealed {
+    const ELEMENT: Element;
 
-    /// What a device array holds. Algorithms take this as a value, so that they are compiled once and not four times.
-    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-    pub enum Element {
-        F32,
-        F64,
-        C32,
-        C64,
-        /// Indices, flags and statuses.
-        U32,
-    }
+    fn widen(self) -> Complex<f64>;
 
-    pub trait Sealed {
-        const ELEMENT: Element;
-
-        fn widen(self) -> Complex<f64>;
-
-        /// Rounds to this type; a real type drops the imaginary part.
-        fn narrow(value: Complex<f64>) -> Self;
-    }
+    /// Rounds to this type; a real type drops the imaginary part.
+    fn narrow(value: Complex<f64>) -> Self;
 }
 
 impl Element {

@@ -13,6 +13,6 @@ fi
 for feature in "" $features; do
     echo "features: ${feature:-none}"
     # This one leaves the choice of a CUDA version to another crate, for which this line stands in.
-    [ "$feature" != cuda-unpinned ] || feature+=,cudarc/cuda-12040
+    [ "$feature" != cuda-cudarc-019 ] || feature+=,cudarc/cuda-12040
     cargo "${toolchain[@]}" clippy "${unoptimised[@]}" --quiet --features "$feature" -- -D warnings
 done

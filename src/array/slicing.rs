@@ -58,13 +58,13 @@ impl<T: Scalar> ArrayRef<T, 1> {
     }
 
     /// This vector as a matrix of one column.
-    pub fn as_column(&self) -> View<'_, T, 2> {
+    pub fn as_col(&self) -> View<'_, T, 2> {
         self.viewing(self.raw.clone())
     }
 
     /// This vector as a matrix of one column, mutably.
-    pub fn as_column_mut(&mut self) -> ViewMut<'_, T, 2> {
-        unlocked(self.as_column())
+    pub fn as_col_mut(&mut self) -> ViewMut<'_, T, 2> {
+        unlocked(self.as_col())
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A backend is one queue: writes, launches and reads take effect in the order of the calls.
 
-#[cfg(feature = "cuda-unpinned")]
+#[cfg(feature = "cuda-cudarc-019")]
 pub(crate) mod cuda;
 mod info;
 pub(crate) mod wgpu;
@@ -74,7 +74,7 @@ pub(crate) struct KernelModule {
     /// The shader's path, such as `blas/gemm`.
     pub(crate) name: &'static str,
     pub(crate) module: naga::Module,
-    #[cfg_attr(not(any(test, feature = "cuda-unpinned")), expect(dead_code, reason = "wgpu validates for itself"))]
+    #[cfg_attr(not(any(test, feature = "cuda-cudarc-019")), expect(dead_code, reason = "wgpu validates for itself"))]
     pub(crate) info: naga::valid::ModuleInfo,
     /// For each binding, whether it is `read_write`.
     pub(crate) writable: Vec<bool>,

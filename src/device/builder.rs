@@ -147,7 +147,7 @@ fn candidates(kind: BackendKind) -> Result<Vec<Candidate>> {
                 open: Box::new(move |info| Device::from_backend(Box::new(backend::wgpu::open(&adapter, info)?))),
             })
             .collect()),
-        #[cfg(feature = "cuda-unpinned")]
+        #[cfg(feature = "cuda-cudarc-019")]
         BackendKind::Cuda => Ok(backend::cuda::devices()?
             .into_iter()
             .map(|(ordinal, info)| Candidate {
@@ -155,7 +155,7 @@ fn candidates(kind: BackendKind) -> Result<Vec<Candidate>> {
                 open: Box::new(move |_| Device::from_backend(Box::new(backend::cuda::open(ordinal)?))),
             })
             .collect()),
-        #[cfg(not(feature = "cuda-unpinned"))]
+        #[cfg(not(feature = "cuda-cudarc-019"))]
         BackendKind::Cuda => Err(Error::NoDevice { reason: "givens was built without its `cuda` feature".into() }),
     }
 }

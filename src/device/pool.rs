@@ -75,7 +75,7 @@ impl Buffer {
         Ok(Self { device: device.clone(), memory, bytes, id: Some(id), is_exported: AtomicBool::new(false) })
     }
 
-    #[cfg(any(feature = "cuda-unpinned", feature = "wgpu-31"))]
+    #[cfg(any(feature = "cuda-cudarc-019", feature = "wgpu-31"))]
     pub(crate) fn foreign(device: &Device, memory: Memory, bytes: u64) -> Self {
         Self { device: device.clone(), memory, bytes, id: None, is_exported: AtomicBool::new(false) }
     }

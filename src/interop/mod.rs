@@ -3,7 +3,7 @@
 //!
 //! `sprs` needs no module: its CSR arrays are those of [`Csr`](crate::sparse::Csr).
 
-#[cfg(feature = "cuda-unpinned")]
+#[cfg(feature = "cuda-cudarc-019")]
 pub mod cuda;
 #[cfg(feature = "faer-024")]
 pub mod faer_024;
@@ -11,10 +11,10 @@ pub mod faer_024;
 pub mod nalgebra_035;
 #[cfg(feature = "ndarray-017")]
 pub mod ndarray_017;
-#[cfg(any(feature = "cuda-unpinned", feature = "wgpu-31"))]
+#[cfg(any(feature = "cuda-cudarc-019", feature = "wgpu-31"))]
 mod placement;
 #[cfg(feature = "wgpu-31")]
 pub mod wgpu_31;
 
-#[cfg(any(feature = "cuda-unpinned", feature = "wgpu-31"))]
+#[cfg(any(feature = "cuda-cudarc-019", feature = "wgpu-31"))]
 pub use placement::Placement;

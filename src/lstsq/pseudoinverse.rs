@@ -5,7 +5,7 @@ use crate::array::{RawView, Scaling, Statuses, Transfer, launch_elementwise, uns
 use crate::blas::Product;
 use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
-use crate::svd::{Algorithm, Outputs, decompose};
+use crate::svd::{Method, Outputs, decompose};
 
 static INVERT_VALUES: Shader = shader!("lstsq/invert_values", "array/elementwise");
 
@@ -13,7 +13,7 @@ static INVERT_VALUES: Shader = shader!("lstsq/invert_values", "array/elementwise
 /// Returns the ranks, and the statuses of the SVD.
 pub(super) fn apply(square: &RawView, rcond: f64, sides: &RawView, x: &RawView) -> Result<(RawView, Statuses)> {
     let (outputs, u, vt) = Outputs::thin(square)?;
-    let statuses = decompose(square, &outputs, Algorithm::Auto)?;
+    let statuses = decompose(square, &outputs, Method::Auto)?;
     let coordinates = sides.workspace(sides.rows, sides.cols)?;
     Product::new(&u, sides).adjoint_left().run(&coordinates)?;
     let ranks = invert_values(&outputs.s, rcond, &coordinates, Some(sides))?;
@@ -25,7 +25,7 @@ pub(super) fn form(a: &RawView, rcond: f64) -> Result<(RawView, Statuses)> {
     let (scaled, scaling) = (a.workspace(a.rows, a.cols)?, Scaling::measure(a)?);
     Transfer::new(a, &scaled).scaled_down(&scaling).run()?;
     let (outputs, u, vt) = Outputs::thin(a)?;
-    let statuses = decompose(&scaled, &outputs, Algorithm::Auto)?;
+    let statuses = decompose(&scaled, &outputs, Method::Auto)?;
     statuses.raise_to(&scaling.statuses)?;
     invert_values(&outputs.s, rcond, &vt, None)?;
     let inverse = scaled.transposed();

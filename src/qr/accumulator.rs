@@ -20,7 +20,7 @@ use crate::{Array, ArrayRef, Device, Error, Matrix, Order, Result, Scalar, Statu
 /// for t in [0.0f32, 1.0, 2.0] {
 ///     let rows = Matrix::from_row_major(&gpu, 1, 2, &[1.0, t])?;
 ///     let values = Matrix::from_row_major(&gpu, 1, 1, &[1.0 + 2.0 * t])?;
-///     fit.push_with(&rows, &values)?;
+///     fit.push_with_rhs(&rows, &values)?;
 /// }
 /// assert!((fit.solve()?.read_row_major()?[1] - 2.0).abs() < 1e-5);
 /// # Ok::<(), givens::Error>(())
@@ -54,14 +54,14 @@ impl<T: Scalar> Accumulator<T> {
     }
 
     /// Appends rows of the matrix, and the same rows of the right-hand sides.
-    pub fn push_with(&mut self, a: &ArrayRef<T, 2>, b: &ArrayRef<T, 2>) -> Result<()> {
-        self.state.append("push_with", &a.raw, &b.raw, a.raw.rows as u64)
+    pub fn push_with_rhs(&mut self, a: &ArrayRef<T, 2>, b: &ArrayRef<T, 2>) -> Result<()> {
+        self.state.append("push_with_rhs", &a.raw, &b.raw, a.raw.rows as u64)
     }
 
     /// Appends all that `other` has seen. If that is on another device, this waits for it and copies through the host.
     ///
     /// Across machines, send its [`r`](Self::r) and [`projection`](Self::projection), and
-    /// [`push_with`](Self::push_with) them.
+    /// [`push_with_rhs`](Self::push_with_rhs) them.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         let device = self.state.r.device();
         let here = |view: &RawView| {

@@ -128,7 +128,7 @@ fn streaming_equals_one_factorization<T: Scalar>(gpu: &Device) {
         (inputs::normal::<T>(1, rows, cols).to_matrix::<T>(gpu), inputs::normal::<T>(2, rows, 2).to_matrix(gpu));
     let mut halves = [(); 2].map(|()| Accumulator::new(gpu, cols, 2).unwrap());
     for (half, part) in [(0, 0..2), (0, 2..2), (1, 2..470), (0, 470..500)] {
-        halves[half].push_with(&a.block(part.clone(), ..).unwrap(), &b.block(part, ..).unwrap()).unwrap();
+        halves[half].push_with_rhs(&a.block(part.clone(), ..).unwrap(), &b.block(part, ..).unwrap()).unwrap();
     }
     let [mut all, other] = halves;
     all.merge(&other).unwrap();

@@ -124,12 +124,12 @@ impl<T: Scalar> SparseMatrix<T> {
     /// The first call also uploads each slot's place in that order, which takes 4 more bytes a slot.
     pub fn set_values(&mut self, values: &ArrayRef<T, 1>) -> Result<()> {
         values.raw.require_shape("set_values", "the vector of values", [1, self.entries(), 1])?;
-        self.set_values_from(0, values)
+        self.set_values_at(0, values)
     }
 
     /// Like [`set_values`](Self::set_values), for the entries from `first` on. It serves matrices whose values do not
     /// fit one vector.
-    pub fn set_values_from(&mut self, first: usize, values: &ArrayRef<T, 1>) -> Result<()> {
+    pub fn set_values_at(&mut self, first: usize, values: &ArrayRef<T, 1>) -> Result<()> {
         self.raw.require_same_device("set_values", &[&values.raw])?;
         let (len, entries) = (values.len(), self.entries());
         if first.saturating_add(len) > entries {

@@ -141,8 +141,8 @@ fn values_follow_the_input_order<T: Scalar>(gpu: &Device) {
         let new = old.map(|_| next.next().unwrap());
         let values = Guarded::<T>::new(gpu, seed, &[values]);
         adjoint.set_values(&values.view()).unwrap();
-        a.set_values_from(half, &values.view::<1>().slice(half..).unwrap()).unwrap();
-        a.set_values_from(0, &values.view::<1>().slice(..half).unwrap()).unwrap();
+        a.set_values_at(half, &values.view::<1>().slice(half..).unwrap()).unwrap();
+        a.set_values_at(0, &values.view::<1>().slice(..half).unwrap()).unwrap();
         assert_eq!((a.to_coo().unwrap(), adjoint.to_coo().unwrap().adjoint()), (new.clone(), new.clone()));
 
         let mut diagonal = HostMatrix::from_fn(cols.min(lengths.len()), 1, |_, _| 0.0);
@@ -294,7 +294,7 @@ fn bad_input_is_refused_with_its_numbers() {
         (a.spmv(1.0, &zeros(5), 0.0, &mut zeros(3)).unwrap_err(), "y is 3 x 1"),
         (a.spmv(1.0, &Vector::zeros(&devices()[0], 5).unwrap(), 0.0, &mut zeros(2)).unwrap_err(), "different devices"),
         (a.set_values(&zeros(2)).unwrap_err(), "must be 3 x 1"),
-        (a.set_values_from(2, &zeros(2)).unwrap_err(), "pass the 3 entries"),
+        (a.set_values_at(2, &zeros(2)).unwrap_err(), "pass the 3 entries"),
         ("csr".parse::<Layout>().unwrap_err(), "sliced-ell"),
     ];
     for (error, words) in refusals {

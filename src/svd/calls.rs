@@ -1,6 +1,6 @@
 //! The public ways to ask for an SVD.
 
-use super::{Algorithm, Outputs, Svd, SvdOptions, Vectors, decompose};
+use super::{Method, Outputs, Svd, SvdOptions, Vectors, decompose};
 use crate::array::RawView;
 use crate::{ArrayRef, Axes, Batch, Error, MatrixAxes, Result, Scalar, Statuses, Vector};
 
@@ -25,12 +25,12 @@ where
     /// ```
     pub fn svd_with(&self, options: SvdOptions) -> Result<Svd<T, AXES>> {
         let outputs = Outputs::new(&self.raw, options.u, options.v)?;
-        let statuses = self.device().scope(|| decompose(&self.raw, &outputs, options.algorithm))?;
+        let statuses = self.device().scope(|| decompose(&self.raw, &outputs, options.method))?;
         Ok(Svd::new(outputs, statuses, [self.raw.rows, self.raw.cols]))
     }
 }
 
-const VALUES_ONLY: SvdOptions = SvdOptions { u: Vectors::None, v: Vectors::None, algorithm: Algorithm::Auto };
+const VALUES_ONLY: SvdOptions = SvdOptions { u: Vectors::None, v: Vectors::None, method: Method::Auto };
 
 impl<T: Scalar> ArrayRef<T, 2> {
     /// The singular values alone, from the largest down.
@@ -55,14 +55,14 @@ pub fn gesvd<T: Scalar, const AXES: usize, const S_AXES: usize>(
     u: Option<&mut ArrayRef<T, AXES>>,
     s: &mut ArrayRef<T::Real, S_AXES>,
     vt: Option<&mut ArrayRef<T, AXES>>,
-    algorithm: Algorithm,
+    method: Method,
 ) -> Result<Statuses>
 where
     Axes<AXES>: MatrixAxes,
 {
     let outputs = Outputs { u: u.map(|u| u.raw.clone()), s: s.raw.clone(), vt: vt.map(|vt| vt.raw.clone()) };
     require_fitting(&a.raw, &outputs)?;
-    a.device().scope(|| decompose(&a.raw, &outputs, algorithm))
+    a.device().scope(|| decompose(&a.raw, &outputs, method))
 }
 
 fn require_fitting(a: &RawView, outputs: &Outputs) -> Result<()> {

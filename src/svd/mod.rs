@@ -27,7 +27,7 @@ pub(crate) mod tests;
 mod tuning;
 
 pub use calls::gesvd;
-pub use options::{Algorithm, SvdOptions, Vectors};
+pub use options::{Method, SvdOptions, Vectors};
 pub(crate) use outputs::Outputs;
 pub(crate) use path::decompose;
 pub use polar::{Polar, PolarOptions, polar_into};

@@ -16,7 +16,7 @@ pub enum Vectors {
 /// The method of an SVD.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Algorithm {
+pub enum Method {
     /// The fastest for the shape. Each value is accurate relative to the largest.
     #[default]
     Auto,
@@ -33,7 +33,7 @@ pub enum Algorithm {
 pub struct SvdOptions {
     pub(super) u: Vectors,
     pub(super) v: Vectors,
-    pub(super) algorithm: Algorithm,
+    pub(super) method: Method,
 }
 
 impl SvdOptions {
@@ -53,7 +53,7 @@ impl SvdOptions {
     }
 
     /// Chooses the method.
-    pub fn algorithm(self, algorithm: Algorithm) -> Self {
-        Self { algorithm, ..self }
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
     }
 }

@@ -1,28 +1,28 @@
 //! The choice of an algorithm by shape, and the reduction of tall matrices to square ones.
 
-use super::{Algorithm, Outputs, bidiagonal, jacobi};
+use super::{Method, Outputs, bidiagonal, jacobi};
 use crate::Result;
 use crate::array::{RawView, Statuses, Transfer};
 use crate::qr::Factors;
 
 /// Decomposes any batch, and leaves it as it is.
-pub(crate) fn decompose(a: &RawView, outputs: &Outputs, algorithm: Algorithm) -> Result<Statuses> {
+pub(crate) fn decompose(a: &RawView, outputs: &Outputs, method: Method) -> Result<Statuses> {
     if a.is_empty() {
         outputs.vectors().try_for_each(|basis| basis.fill_with_diagonal(0.0, 1.0))?;
         return Statuses::ok(a);
     }
     if a.rows < a.cols {
-        return decompose(&a.transposed(), &outputs.transposed(), algorithm);
+        return decompose(&a.transposed(), &outputs.transposed(), method);
     }
     let tuning = &a.device().tuning().svd;
     let suits_fusing = a.cols <= tuning.always_fused_cols || a.count >= tuning.fewest_fused_members;
-    let fuses = algorithm == Algorithm::Auto && suits_fusing && jacobi::fused_fits(a);
+    let fuses = method == Method::Auto && suits_fusing && jacobi::fused_fits(a);
     let wants_full_u = outputs.u.as_ref().is_some_and(|u| u.cols > a.cols);
     let is_tall = a.rows >= tuning.fewest_tall_rows.max(a.cols + a.cols.div_ceil(2));
-    if algorithm == Algorithm::Jacobi {
+    if method == Method::Jacobi {
         by_jacobi(a, outputs)
     } else if wants_full_u || (is_tall && !fuses) {
-        through_qr(a, outputs, algorithm)
+        through_qr(a, outputs, method)
     } else if fuses {
         jacobi::fused(a, outputs)
     } else {
@@ -45,12 +45,12 @@ fn by_jacobi(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
 }
 
 /// A = Q·[R; 0] and R = U_R·diag(s)·Vᴴ give the full U = Q·diag(U_R, I), whose first columns are the thin one.
-fn through_qr(a: &RawView, outputs: &Outputs, algorithm: Algorithm) -> Result<Statuses> {
+fn through_qr(a: &RawView, outputs: &Outputs, method: Method) -> Result<Statuses> {
     let (factors, k) = (Factors::new(a)?, a.cols);
     let triangle = a.workspace(k, k)?;
     factors.scaled_r(&triangle)?;
     let inner_u = outputs.u.as_ref().map(|_| a.workspace(k, k)).transpose()?;
-    let statuses = decompose(&triangle, &Outputs { u: inner_u.clone(), ..outputs.clone() }, algorithm)?;
+    let statuses = decompose(&triangle, &Outputs { u: inner_u.clone(), ..outputs.clone() }, method)?;
     statuses.raise_to(&factors.scaling().statuses)?;
     drop(triangle);
 

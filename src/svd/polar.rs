@@ -4,7 +4,7 @@
 //! singular value and left vector where det(U·Vᵀ) = −1.
 
 use super::result::multiply_out;
-use super::{Algorithm, Outputs, decompose};
+use super::{Method, Outputs, decompose};
 use crate::array::{RawView, Transfer};
 use crate::blas::Product;
 use crate::kernel::{Kernel, Shader, shader};
@@ -118,7 +118,7 @@ fn factor(a: &RawView, q: &RawView, p: Option<&RawView>, options: PolarOptions) 
     }
 
     let (outputs, u, vt) = Outputs::thin(a)?;
-    let statuses = decompose(a, &outputs, Algorithm::Auto)?;
+    let statuses = decompose(a, &outputs, Method::Auto)?;
     if options.proper_rotation && !a.is_empty() {
         orient(&u, &outputs.s, &vt)?;
     }

@@ -3,7 +3,7 @@
 //! Q is an orthonormal basis of (A·Aᴴ)^q·A·Ω for a random Ω with a few more columns than the rank. Then A ≈ Q·(Qᴴ·A),
 //! and the SVD of the small Qᴴ·A gives the triplets.
 
-use super::{Algorithm, Outputs, Svd, Vectors, decompose};
+use super::{Method, Outputs, Svd, Vectors, decompose};
 use crate::array::{RawView, Scaling, Transfer, launch_elementwise};
 use crate::blas::Product;
 use crate::kernel::{Kernel, Shader, shader};
@@ -89,7 +89,7 @@ fn approximate(a: &RawView, options: RandomizedOptions) -> Result<(Outputs, Stat
     let projected = right.transposed();
     Product::new(&left, &scaled).adjoint_left().run(&projected)?;
     let inner = Outputs::new(&projected, Vectors::Thin, Vectors::Thin)?;
-    let statuses = decompose(&projected, &inner, Algorithm::Auto)?;
+    let statuses = decompose(&projected, &inner, Method::Auto)?;
     statuses.raise_to(&scaling.statuses)?;
     let outputs = Outputs { u: Some(a.workspace(a.rows, width)?), ..inner.clone() };
     if let Some((u, inner_u)) = outputs.u.as_ref().zip(inner.u) {

@@ -127,7 +127,7 @@ impl<T: Scalar> Svd<T, 2> {
     }
 
     /// The number of values above `rcond` times the largest. Waits for the device.
-    pub fn rank_with(&self, rcond: f64) -> Result<usize> {
+    pub fn rank_with_rcond(&self, rcond: f64) -> Result<usize> {
         Ok(self.count_above(Some(rcond))?[0])
     }
 
@@ -153,8 +153,8 @@ impl<T: Scalar> Svd<T, 3> {
         self.count_above(None)
     }
 
-    /// The [`rank_with`](Svd::rank_with) of each member.
-    pub fn ranks_with(&self, rcond: f64) -> Result<Vec<usize>> {
+    /// The [`rank_with_rcond`](Svd::rank_with_rcond) of each member.
+    pub fn ranks_with_rcond(&self, rcond: f64) -> Result<Vec<usize>> {
         self.count_above(Some(rcond))
     }
 

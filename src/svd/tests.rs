@@ -6,7 +6,7 @@ use crate::testing::ratios::{assert_close, assert_orthonormal, scale_of};
 use crate::testing::{Guarded, HostMatrix, devices, for_each_scalar, for_some};
 use crate::{Axes, Batch, Device, Error, Matrix, MatrixAxes, Result, Scalar, Status, Vector};
 
-const BISECTION: SvdOptions = SvdOptions { u: Vectors::None, v: Vectors::None, algorithm: Algorithm::Bidiagonal };
+const BISECTION: SvdOptions = SvdOptions { u: Vectors::None, v: Vectors::None, method: Method::Bidiagonal };
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     super::polar::tests::exercise::<T>(gpu)?;
@@ -74,25 +74,25 @@ fn check_batch<T: Scalar>(gpu: &Device, cases: &[(&str, HostMatrix)], options: S
 }
 
 fn awkward_shapes_decompose<T: Scalar>(gpu: &Device) {
-    let (gpu, bidiagonal) = (with_small_switch_points(gpu), SvdOptions::new().algorithm(Algorithm::Bidiagonal));
+    let (gpu, bidiagonal) = (with_small_switch_points(gpu), SvdOptions::new().method(Method::Bidiagonal));
     for (rows, cols) in [(0, 3), (3, 0), (1, 1), (2, 2), (5, 1), (3, 3), (7, 6), (13, 17), (70, 9), (9, 70), (103, 99)]
     {
         let cases = [("normal", normal::<T>(1, rows, cols))];
         check_batch::<T>(&gpu, &cases, bidiagonal);
         check_batch::<T>(&gpu, &cases, bidiagonal.u(Vectors::Full).v(Vectors::Full));
     }
-    for algorithm in [Algorithm::Auto, Algorithm::Jacobi] {
+    for method in [Method::Auto, Method::Jacobi] {
         for (rows, cols) in [(3, 3), (6, 8), (600, 7)] {
-            check_batch::<T>(&gpu, &[("normal", normal::<T>(2, rows, cols))], SvdOptions::new().algorithm(algorithm));
+            check_batch::<T>(&gpu, &[("normal", normal::<T>(2, rows, cols))], SvdOptions::new().method(method));
         }
-        let full = SvdOptions::new().algorithm(algorithm).u(Vectors::Full).v(Vectors::Full);
+        let full = SvdOptions::new().method(method).u(Vectors::Full).v(Vectors::Full);
         check_batch::<T>(&gpu, &[("normal", normal::<T>(2, 6, 8))], full);
     }
 }
 
 fn hard_matrices_decompose<T: Scalar>(gpu: &Device) {
     for (rows, cols) in [(70, 66), (60, 11)] {
-        let options = SvdOptions::new().algorithm(Algorithm::Bidiagonal);
+        let options = SvdOptions::new().method(Method::Bidiagonal);
         check_batch::<T>(&with_small_switch_points(gpu), &hard::<T>(3, rows, cols), options);
     }
 }
@@ -117,7 +117,7 @@ fn hard_bidiagonals_decompose<T: Scalar>(gpu: &Device) {
         ("nearly singular", bidiagonal(&|i| if i % 7.0 == 3.0 { 2.0 * epsilon } else { 0.5 }, &|_| 1.0)),
         ("dust beside one", bidiagonal(&|i| if i == 0.0 { 1.0 } else { i * epsilon }, &|_| 2.0 * epsilon)),
     ];
-    check_batch::<T>(&with_small_switch_points(gpu), &cases, SvdOptions::new().algorithm(Algorithm::Bidiagonal));
+    check_batch::<T>(&with_small_switch_points(gpu), &cases, SvdOptions::new().method(Method::Bidiagonal));
 }
 
 fn any_shape_stride_scale_and_rank_decomposes<T: Scalar>(gpu: &Device) {
@@ -133,7 +133,7 @@ fn any_shape_stride_scale_and_rank_decomposes<T: Scalar>(gpu: &Device) {
         let mut vt = Guarded::<T>::new(&gpu, seed + 2, &blank(if full_v { cols } else { k }, cols));
         let mut s = Guarded::<T::Real>::new(&gpu, seed + 3, &blank(k, 1));
         let (u_view, vt_view) = (&mut u.view_mut::<3>(), &mut vt.view_mut::<3>());
-        gesvd(&a.view(), Some(u_view), &mut s.view_mut::<3>(), Some(vt_view), Algorithm::Bidiagonal)
+        gesvd(&a.view(), Some(u_view), &mut s.view_mut::<3>(), Some(vt_view), Method::Bidiagonal)
             .unwrap()
             .check()
             .unwrap();
@@ -149,7 +149,7 @@ fn a_bad_member_spoils_only_itself<T: Scalar>(gpu: &Device) {
         let mut members = vec![normal::<T>(4, rows, cols); 3];
         members[1][(rows - 1, 2)] = f64::INFINITY.into();
         let batch = HostMatrix::to_batch::<T>(&members, &with_small_switch_points(gpu));
-        let svd = batch.svd_with(SvdOptions::new().algorithm(Algorithm::Bidiagonal)).unwrap();
+        let svd = batch.svd_with(SvdOptions::new().method(Method::Bidiagonal)).unwrap();
         assert_eq!(svd.statuses().read().unwrap(), [Status::Ok, Status::NotFinite, Status::Ok]);
         assert_eq!(svd.ranks(), Err(Error::NotFinite { member: Some(1) }));
         let [u, vt] = [svd.u(), svd.vt()].map(|vectors| HostMatrix::read_all(&vectors.unwrap().partial()));
@@ -162,8 +162,8 @@ fn a_bad_member_spoils_only_itself<T: Scalar>(gpu: &Device) {
 fn the_result_gives_rank_condition_and_truncation<T: Scalar>(gpu: &Device) {
     let a = with_values::<T>(5, 8, 6, &[8.0, 4.0, 2.0, 0.5]);
     let svd = a.to_matrix::<T>(gpu).svd_with(SvdOptions::new().u(Vectors::Full)).unwrap();
-    assert_eq!((svd.rank(), svd.rank_with(0.1)), (Ok(4), Ok(3)));
-    assert!(svd.rank_with(f64::NAN).is_err());
+    assert_eq!((svd.rank(), svd.rank_with_rcond(0.1)), (Ok(4), Ok(3)));
+    assert!(svd.rank_with_rcond(f64::NAN).is_err());
     assert_close::<T>("all values", &HostMatrix::read(&svd.reconstruct().unwrap()), &a);
     let svd = svd.truncated(2);
     assert!((svd.condition_number().unwrap() - 2.0).abs() < 1e-5);
@@ -174,7 +174,7 @@ fn the_result_gives_rank_condition_and_truncation<T: Scalar>(gpu: &Device) {
     );
 
     let without_u =
-        a.to_matrix::<T>(gpu).svd_with(SvdOptions::new().u(Vectors::None).algorithm(Algorithm::Bidiagonal)).unwrap();
+        a.to_matrix::<T>(gpu).svd_with(SvdOptions::new().u(Vectors::None).method(Method::Bidiagonal)).unwrap();
     let images = a.times(&HostMatrix::read(without_u.vt().unwrap()).adjoint());
     let squares = HostMatrix::from_fn(6, 6, |i, j| f64::from(i == j) * [64.0, 16.0, 4.0, 0.25, 0.0, 0.0][i]);
     assert_close::<T>("V alone", &images.adjoint().times(&images), &squares);
@@ -210,9 +210,9 @@ fn a_value_that_overflows_gives_no_rank_or_condition_number() {
 fn outputs_of_the_wrong_shape_are_refused() {
     let gpu = &devices()[0];
     let (a, mut u) = (Matrix::<f32>::zeros(gpu, 5, 3).unwrap(), Matrix::zeros(gpu, 5, 4).unwrap());
-    let error = gesvd(&a, Some(&mut u), &mut Vector::zeros(gpu, 3).unwrap(), None, Algorithm::Auto).unwrap_err();
+    let error = gesvd(&a, Some(&mut u), &mut Vector::zeros(gpu, 3).unwrap(), None, Method::Auto).unwrap_err();
     assert!(error.to_string().contains("5 x 3 or 5 x 5"), "{error}");
-    let error = gesvd(&a, None, &mut Vector::zeros(gpu, 5).unwrap(), None, Algorithm::Auto).unwrap_err();
+    let error = gesvd(&a, None, &mut Vector::zeros(gpu, 5).unwrap(), None, Method::Auto).unwrap_err();
     assert!(error.to_string().contains("s is 5 x 1"), "{error}");
     assert_eq!(Batch::<f32>::zeros(gpu, 0, 4, 4).unwrap().svd().unwrap().ranks(), Ok(vec![]));
 }

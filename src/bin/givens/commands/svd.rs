@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use givens::Batch;
-use givens::svd::{Algorithm, RandomizedOptions, SvdOptions, Vectors};
+use givens::svd::{Method, RandomizedOptions, SvdOptions, Vectors};
 
 use crate::Result;
 use crate::input::Input;
@@ -58,11 +58,11 @@ impl Routine<1> for Svd {
             (_, true) => Vectors::Full,
             _ => Vectors::Thin,
         };
-        let algorithm = if self.jacobi { Algorithm::Jacobi } else { Algorithm::Auto };
+        let method = if self.jacobi { Method::Jacobi } else { Method::Auto };
         let svd = job.timed("compute", |_| {
             Ok(match self.rank {
                 Some(rank) => on_device.randomized_svd(RandomizedOptions::new(rank.get()).seed(self.seed)),
-                None => on_device.svd_with(SvdOptions::new().algorithm(algorithm).u(vectors).v(vectors)),
+                None => on_device.svd_with(SvdOptions::new().method(method).u(vectors).v(vectors)),
             }?)
         })?;
 
