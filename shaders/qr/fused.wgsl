@@ -32,22 +32,12 @@ const NEGLIGIBLE = select(-90, -900, IS_DOUBLE);
 
 fn row_of(i: u32, part: u32) -> u32 { return (i / RUN * SPLIT + part) * RUN + i % RUN; }
 
-struct Reflector { beta: Real, tau: Scalar, tail_factor: Scalar }
-
-fn reflector_of(alpha: Scalar, tail_square: Real) -> Reflector {
+// With no branch, which would part the threads of a subgroup.
+fn reflector_or_identity(alpha: Scalar, tail_square: Real) -> Reflector {
     let rest = fma(im(alpha), im(alpha), tail_square);
     let is_identity = high_bits(rest) < high_bits(power_of_two(NEGLIGIBLE));
-    let length = root(select(fma(re(alpha), re(alpha), rest), Real(1.0), is_identity));
-    let beta = select(-length, length, has_sign_bit(re(alpha)));
-    let pivot = sub(alpha, from_real(beta));
-    @if (IS_COMPLEX) {
-        let tail_factor = scale(conj(pivot), divide(Real(1.0), abs_squared(pivot)));
-        let factor = scale(pivot, divide(Real(-1.0), beta));
-    } @else {
-        let tail_factor = divide(Real(1.0), pivot);
-        let factor = divide(-pivot, beta);
-    }
-    return Reflector(select(beta, re(alpha), is_identity), choose(factor, ZERO, is_identity), choose(tail_factor, ZERO, is_identity));
+    let found = reflector_of(alpha, select(fma(re(alpha), re(alpha), rest), Real(1.0), is_identity));
+    return Reflector(select(found.beta, re(alpha), is_identity), choose(found.tau, ZERO, is_identity), choose(found.factor, ZERO, is_identity));
 }
 
 @compute @workgroup_size(THREADS)
@@ -118,11 +108,11 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
                     squares[i % 2u] = abs_squared_add(v[i], squares[i % 2u]);
                 }
                 @if (SPLIT > 1u) { alpha = lane_read(alpha, col / RUN % SPLIT, SPLIT); }
-                let reflector = reflector_of(alpha, lanes_sum_real(squares[0] + squares[1], SPLIT));
+                let reflector = reflector_or_identity(alpha, lanes_sum_real(squares[0] + squares[1], SPLIT));
                 taus[c] = choose(taus[c], reflector.tau, owns);
                 factor = conj(reflector.tau);
                 @unroll for (var i = TOP; i < ROWS; i++) {
-                    v[i] = mul(v[i], reflector.tail_factor);
+                    v[i] = mul(v[i], reflector.factor);
                     @if (i < BELOW) {
                         let row = row_of(i, part);
                         tile[c][i] = choose(tile[c][i], choose(v[i], from_real(reflector.beta), row == col), owns && row >= col);

@@ -8,7 +8,7 @@ use crate::kernel::{Kernel, Shader, bucket, shader};
 use crate::scalar::Element;
 use crate::{DeviceInfo, DeviceKind, Error, Result};
 
-static FACTOR: Shader = shader!("qr/fused");
+static FACTOR: Shader = shader!("qr/fused", "householder/reflector");
 static APPLY: Shader = shader!("qr/fused_apply");
 
 #[derive(Debug, Clone)]

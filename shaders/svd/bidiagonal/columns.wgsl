@@ -50,7 +50,7 @@ fn holds_top() -> bool { return first_row == params.step / PACK * PACK; }
 fn first_col_of(group: u32, turn: u32) -> u32 {
     // Odd steps go backwards, and so start with what the step before left in the cache.
     let place = select(turn, params.turns - 1u - turn, (params.step & 1u) != 0u);
-    return select(params.cols, params.step + 1u + (place * params.groups + group) * COLS, turn < params.turns);
+    return params.step + 1u + (place * params.groups + group) * COLS;
 }
 
 // Nobody writes the column of this step, so it can stand in for those past the end.

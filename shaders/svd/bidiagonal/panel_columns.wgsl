@@ -73,9 +73,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     let found = reflector(alpha, re(incoming_sum(PANEL_TERMS - 1u)));
     // u^H left
     var u_left = ZERO;
-    if thread < params.terms { u_left = conj_mul_add(found.tail_factor, incoming_sum(thread), left_top); }
+    if thread < params.terms { u_left = conj_mul_add(found.factor, incoming_sum(thread), left_top); }
     @unroll for (var r = 0u; r < ROWS; r++) {
-        u[r] = choose(choose(ZERO, mul(u[r], found.tail_factor), is_active(r)), ONE, row_of(r) == step);
+        u[r] = choose(choose(ZERO, mul(u[r], found.factor), is_active(r)), ONE, row_of(r) == step);
     }
 
     var product: Column;

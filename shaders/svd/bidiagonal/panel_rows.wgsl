@@ -98,9 +98,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             product = add(product, product_slices[other][place]);
         }
         let found = reflector(conj(corner), re(incoming_sum(last)));
-        let x = mul(found.tau, mul_add(found.tail_factor, product, column));
+        let x = mul(found.tau, mul_add(found.factor, product, column));
         column = opaque_scalar(sub(column, x));
-        tile[last][place] = mul(x, conj(found.tail_factor));
+        tile[last][place] = mul(x, conj(found.factor));
         if row == given_row && last > 0u {
             left[at(params.left, member, row, last)] = tile[last][place];
             a[entry(row, step)] = column;

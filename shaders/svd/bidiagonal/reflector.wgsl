@@ -4,17 +4,11 @@
 // every square that matters clear of underflow.
 @if (IS_DOUBLE) { const NEGLIGIBLE = 0x1p-156lf; } @else { const NEGLIGIBLE = 0x1p-69f; }
 
-// The vector is [1; tail_factor * tail].
-struct Reflector { tau: Scalar, tail_factor: Scalar, beta: Real }
-
 var<private> member: u32;
 
 fn reflector(alpha: Scalar, tail_squared: Real) -> Reflector {
-    if fma(im(alpha), im(alpha), tail_squared) < NEGLIGIBLE { return Reflector(ZERO, ZERO, re(alpha)); }
-    let norm = root(abs_squared_add(alpha, tail_squared));
-    let beta = select(-norm, norm, has_sign_bit(re(alpha)));
-    let gap = sub(alpha, from_real(beta));
-    return Reflector(scale(gap, divide(Real(-1.0), beta)), scale(conj(gap), divide(Real(1.0), abs_squared(gap))), beta);
+    if fma(im(alpha), im(alpha), tail_squared) < NEGLIGIBLE { return Reflector(re(alpha), ZERO, ZERO); }
+    return reflector_of(alpha, abs_squared_add(alpha, tail_squared));
 }
 
 // Column c of the matrix is column c + 1 of `a`. A left reflector is kept one column to the left of its own, which
@@ -27,5 +21,5 @@ fn entry(row: u32, col: u32) -> u32 { return kept_entry(row, col + 1u); }
 fn keep(found: Reflector, index: u32, side: u32) {
     bands[at(params.bands, member, index, side)] = found.beta;
     taus[at(params.taus, member, index, side)] = found.tau;
-    if side == 1u { taus[at(params.taus, member, index, 2u)] = found.tail_factor; }
+    if side == 1u { taus[at(params.taus, member, index, 2u)] = found.factor; }
 }

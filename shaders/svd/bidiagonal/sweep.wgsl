@@ -49,8 +49,8 @@ fn load_chunk(first_col: u32) -> Chunk {
 
 fn previous_product() -> Column {
     var product: Column;
-    for (var first = 0u; first < params.previous_parts; first += PARTS) {
-        @unroll for (var part = 0u; part < PARTS; part++) {
+    for (var first = 0u; first < params.previous_parts; first += COLS) {
+        @unroll for (var part = 0u; part < COLS; part++) {
             let start = at(params.previous, member, 0u, min(first + part, params.previous_parts - 1u)) / PACK;
             @unroll for (var p = 0u; p < PACKS; p++) {
                 let values = unpack(previous[start + pack_rows[p]]);
@@ -93,7 +93,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     // x = tau A v, so that A G = A - x v^H.
     var squares: Row;
     @unroll for (var r = 0u; r < ROWS; r++) {
-        x[r] = choose(ZERO, mul(right.tau, mul_add(right.tail_factor, x[r], u[r])), is_active(r));
+        x[r] = choose(ZERO, mul(right.tau, mul_add(right.factor, x[r], u[r])), is_active(r));
         u[r] = choose(ZERO, opaque_scalar(sub(u[r], x[r])), is_active(r));
         if row_of(r) > step { squares[0] = from_real(abs_squared_add(u[r], re(squares[0]))); }
     }
@@ -101,7 +101,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     let tail_squared = re(total(squares, 1u)[0]);
     let left = reflector(tops[1][0], tail_squared);
     @unroll for (var r = 0u; r < ROWS; r++) {
-        u[r] = choose(mul(u[r], left.tail_factor), ONE, row_of(r) == step);
+        u[r] = choose(mul(u[r], left.factor), ONE, row_of(r) == step);
     }
 
     var product: Column;
@@ -112,7 +112,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
 
         var dots = Row();
         @unroll for (var c = 0u; c < COLS; c++) {
-            let conj_v = mul(chunk.above[c], conj(right.tail_factor));
+            let conj_v = mul(chunk.above[c], conj(right.factor));
             @unroll for (var r = 0u; r < ROWS; r++) {
                 chunk.columns[c][r] = mul_sub(x[r], conj_v, chunk.columns[c][r]);
                 dots[c] = conj_mul_add(u[r], chunk.columns[c][r], dots[c]);

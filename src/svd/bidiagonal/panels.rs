@@ -6,9 +6,11 @@ use crate::Result;
 use crate::blas::Product;
 use crate::kernel::{Shader, shader};
 
-static ROWS: Shader = shader!("svd/bidiagonal/panel_rows", "svd/bidiagonal/reflector", "svd/bidiagonal/panel");
+static ROWS: Shader =
+    shader!("svd/bidiagonal/panel_rows", "householder/reflector", "svd/bidiagonal/reflector", "svd/bidiagonal/panel");
 static COLUMNS: Shader = shader!(
     "svd/bidiagonal/panel_columns",
+    "householder/reflector",
     "svd/bidiagonal/reflector",
     "svd/bidiagonal/columns",
     "svd/bidiagonal/panel"

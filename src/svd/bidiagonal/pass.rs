@@ -8,14 +8,12 @@ use crate::kernel::{Kernel, bucket};
 /// Columns, and the rows that threads take, start at multiples of this, so that loads fill whole cache lines.
 pub(super) const TOP_ROWS: usize = 32;
 
-const PACK_BYTES: usize = 16;
-
 pub(super) struct Pass {
     threads: usize,
     /// Of each column, a thread.
     rows: usize,
     /// A turn.
-    pub(super) cols: usize,
+    cols: usize,
     chunks: usize,
     pub(super) most_groups: usize,
     /// Of the rows that the threads cover.
@@ -24,15 +22,16 @@ pub(super) struct Pass {
 
 impl Pass {
     pub(super) fn new(reduction: &Reduction, step: usize) -> Self {
-        let (device, bytes) = (reduction.work.device(), reduction.work.element.bytes());
+        let (device, element) = (reduction.work.device(), reduction.work.element);
+        let bytes = element.bytes();
         let (tuning, capabilities) = (&device.tuning().svd, device.capabilities());
         let height = reduction.rows() - step / TOP_ROWS * TOP_ROWS;
-        let packs = (height * bytes).div_ceil(PACK_BYTES);
+        let packs = height.div_ceil(element.per_pack());
         // Two workgroups on a multiprocessor hide each other's barriers, as long as the registers hold both.
         let is_wide = packs > 4 * tuning.pass_threads && capabilities.max_threads >= 2 * tuning.pass_threads;
         let most_threads = capabilities.max_threads.min(tuning.pass_threads << usize::from(is_wide));
         let threads = packs.div_ceil(tuning.pass_packs).next_power_of_two().clamp(2 * TOP_ROWS, most_threads);
-        let rows = bucket(packs.div_ceil(threads)) * PACK_BYTES / bytes;
+        let rows = bucket(packs.div_ceil(threads)) * element.per_pack();
         let most_groups = (most_groups(reduction) >> usize::from(is_wide)).max(1);
 
         let warps = threads / capabilities.lanes;

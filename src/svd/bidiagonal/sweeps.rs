@@ -8,7 +8,8 @@ use crate::Result;
 use crate::array::RawView;
 use crate::kernel::{Kernel, Shader, shader};
 
-static SWEEP: Shader = shader!("svd/bidiagonal/sweep", "svd/bidiagonal/reflector", "svd/bidiagonal/columns");
+static SWEEP: Shader =
+    shader!("svd/bidiagonal/sweep", "householder/reflector", "svd/bidiagonal/reflector", "svd/bidiagonal/columns");
 static GATHER: Shader = shader!("svd/bidiagonal/gather");
 
 const GATHER_ROWS: usize = 16;
@@ -23,7 +24,7 @@ pub(super) fn reduce(reduction: &Reduction) -> Result<()> {
         let few_groups = (tuning.ungathered_bytes / pass.column_bytes).clamp(1, pass.most_groups);
         let gathers = few_groups < pass.most_groups && pass.turns(few_groups) > tuning.ungathered_turns;
         let groups = pass.groups(if gathers { pass.most_groups } else { few_groups });
-        let kernel = reduction.kernel(&SWEEP, step).constant("PARTS", pass.cols).view("packs", &reduction.work);
+        let kernel = reduction.kernel(&SWEEP, step).view("packs", &reduction.work);
         pass.launch(kernel.view("previous", &previous).uint("previous_parts", previous_parts), &products, groups)?;
         if gathers {
             gather(&products.col_range(0..groups), &previous, step)?;
