@@ -97,10 +97,10 @@ impl Drop for Buffer {
     }
 }
 
-/// Sixteen classes to an octave, so that near sizes share memory and little is wasted.
+/// Sixteen classes to an octave, and more for large sizes, so that near sizes share memory and little is wasted.
 fn size_class(bytes: u64) -> u64 {
     let bytes = bytes.max(ALIGNMENT);
-    bytes.next_multiple_of((1 << (bytes.ilog2() - 4)).max(ALIGNMENT))
+    bytes.next_multiple_of((1 << (bytes.ilog2() - 4)).clamp(ALIGNMENT, 4 << 20))
 }
 
 #[derive(Default)]

@@ -9,12 +9,15 @@ use crate::blas::{LARGEST_SUBSTITUTION, Op, Side};
 use crate::device::knob;
 use crate::{ArrayRef, Axes, DeviceKind, MatrixAxes, Result, Scalar};
 
+/// Blocks hold a copy of their reflectors, so large ones are made in this many parts.
+const PARTS: usize = 4;
+
 #[derive(Debug, Clone)]
 pub(crate) struct HouseholderTuning {
     /// The most reflectors in one block, for few matrices and for a batch that fills the device.
     pub(crate) block: usize,
     pub(crate) batch_block: usize,
-    /// A batch goes in parts whose copies of the reflectors take this, or a quarter of the batch.
+    /// The least size of a part of a batch. One matrix is cut only above `PARTS` times this.
     pub(crate) part_bytes: usize,
 }
 
@@ -80,11 +83,8 @@ impl Reflectors {
     }
 
     fn apply(&self, adjoint: bool, c: &RawView) -> Result<()> {
-        self.in_parts(c, |mut blocks, c| {
-            if !adjoint {
-                blocks.reverse();
-            }
-            blocks.iter().try_for_each(|block| block.apply(adjoint, &c.row_range(c.rows - block.v.rows..c.rows)))
+        self.for_each_block(c, !adjoint, |_, block, c| {
+            block.apply(adjoint, &c.row_range(c.rows - block.v.rows..c.rows))
         })
     }
 
@@ -101,40 +101,50 @@ impl Reflectors {
             }
             None => destination.row_range(0..filled).fill_with_diagonal(0.0, 1.0)?,
         }
-        self.in_parts(destination, |blocks, c| {
-            blocks.iter().rev().enumerate().try_for_each(|(nth, block)| {
-                let first = rows - block.v.rows;
-                // Columns of the identity that end above a block are not changed by it.
-                let first_col = if top.is_none() { first.min(cols) } else { 0 };
-                if nth > 0 {
-                    return block.apply(false, &c.block(first..rows, first_col..cols));
-                }
-                c.block(filled..rows, 0..first_col).fill(0.0)?;
-                block.apply_to_top(false, &c.block(first..rows, first_col..cols), filled - first)
-            })
+        self.for_each_block(destination, true, |nth, block, c| {
+            let first = rows - block.v.rows;
+            // Columns of the identity that end above a block are not changed by it.
+            let first_col = if top.is_none() { first.min(cols) } else { 0 };
+            if nth > 0 {
+                return block.apply(false, &c.block(first..rows, first_col..cols));
+            }
+            c.block(filled..rows, 0..first_col).fill(0.0)?;
+            block.apply_to_top(false, &c.block(first..rows, first_col..cols), filled - first)
         })
     }
 
-    /// Calls `work` with the blocks, first to last, and the members of `c` that they belong to.
-    fn in_parts(&self, c: &RawView, work: impl Fn(Vec<BlockReflector>, &RawView) -> Result<()>) -> Result<()> {
-        let count = self.packed.count;
+    /// Calls `work` with the number of blocks so far, each block, and the members of `c` that it belongs to.
+    fn for_each_block(
+        &self,
+        c: &RawView,
+        backwards: bool,
+        work: impl Fn(usize, &BlockReflector, &RawView) -> Result<()>,
+    ) -> Result<()> {
+        let ([count, rows, total], tuning) = (self.packed.shape(), &c.device().tuning().householder);
         if c.is_empty() || self.packed.is_empty() {
             return Ok(());
         }
-        if count == 1 {
-            return work(self.blocks(0..1)?, c);
-        }
-        let member_bytes = self.packed.rows * self.packed.cols * c.element.bytes();
-        let step = (c.device().tuning().householder.part_bytes / member_bytes).max(count.div_ceil(4));
-        (0..count).step_by(step).try_for_each(|first| {
+        let member_bytes = rows * total * c.element.bytes();
+        let step = (tuning.part_bytes / member_bytes).max(count.div_ceil(PARTS));
+        let groups = member_bytes.div_ceil(PARTS * tuning.part_bytes).min(PARTS.div_ceil(count));
+        let group = total.div_ceil(groups).next_multiple_of(tuning.block);
+        for first in (0..count).step_by(step) {
             let members = first..count.min(first + step);
-            work(self.blocks(members.clone())?, &c.members(members))
-        })
+            let (c, mut done) = (if count == 1 { c.clone() } else { c.members(members.clone()) }, 0);
+            for start in in_order((0..total).step_by(group).collect(), backwards) {
+                for block in in_order(self.blocks(members.clone(), start..total.min(start + group))?, backwards) {
+                    work(done, &block, &c)?;
+                    done += 1;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The blocks of all members form one batch, so that the same few launches make every T.
-    fn blocks(&self, members: Range<usize>) -> Result<Vec<BlockReflector>> {
-        let (packed, tau) = (self.packed.members(members.clone()), self.tau.members(members));
+    fn blocks(&self, members: Range<usize>, reflectors: Range<usize>) -> Result<Vec<BlockReflector>> {
+        let packed = self.packed.members(members.clone()).block(reflectors.start..self.packed.rows, reflectors.clone());
+        let tau = self.tau.members(members).row_range(reflectors);
         let ([count, rows, total], tuning) = (packed.shape(), packed.device().tuning());
         let widest =
             if 4 * count > tuning.blas.processors { tuning.householder.batch_block } else { tuning.householder.block };
@@ -159,4 +169,11 @@ impl Reflectors {
         };
         Ok((0..blocks).map(block).collect())
     }
+}
+
+fn in_order<T>(mut items: Vec<T>, backwards: bool) -> Vec<T> {
+    if backwards {
+        items.reverse();
+    }
+    items
 }

@@ -111,7 +111,7 @@ fn larf_applies_from_each_side<T: Scalar>(gpu: &Device) {
 
 fn blocks_equal_single_reflectors<T: Scalar>(gpu: &Device) {
     let gpu =
-        &gpu.tuned(|tuning| tuning.householder = HouseholderTuning { block: 24, batch_block: 8, part_bytes: 9000 });
+        &gpu.tuned(|tuning| tuning.householder = HouseholderTuning { block: 24, batch_block: 8, part_bytes: 3000 });
     for (seed, (count, rows, total)) in (0..).zip([(1, 70, 53), (5, 19, 19), (2, 40, 3), (1, 4, 0)]) {
         let rng = &mut StdRng::seed_from_u64(seed);
         let (packed, tau): (Vec<_>, Vec<_>) = (0..count).map(|_| random_reflectors::<T>(rng, rows, total)).unzip();
