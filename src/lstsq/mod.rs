@@ -1,8 +1,8 @@
 //! Least squares: the X that minimises ‖A·X − B‖ column by column, and of all such the shortest.
 //!
-//! A = Q·R turns the problem into the square one R·X = Qᴴ·B; wide A is factored as its adjoint. By default that is
-//! solved through the SVD of R, whose values at or under rcond·s₁ count as 0, so any rank gives the right answer.
-//! [`Method::Qr`] substitutes instead, which is faster and assumes full rank.
+//! By default X = V·diag(1/s)·Uᴴ·B, where the singular values at or under rcond·s₁ count as 0, so any rank gives the
+//! right answer. A = Q·R first turns a tall problem into the square one R·X = Qᴴ·B; wide A is factored as its adjoint.
+//! [`Method::Qr`] solves that by substitution, which is faster and assumes full rank.
 //!
 //! ```
 //! use givens::{Device, Matrix, Vector};
@@ -17,14 +17,17 @@
 //! # Ok::<(), givens::Error>(())
 //! ```
 
+mod invert;
 mod options;
 mod pseudoinverse;
+mod scaled;
 mod solution;
 mod solve;
 #[cfg(test)]
 pub(crate) mod tests;
+mod turns;
 
-pub use options::{LstsqOptions, Method};
+pub use options::{LstsqOptions, Method, PinvOptions};
 pub use solution::Solution;
 
 use crate::svd::rcond_or_default;
@@ -61,17 +64,13 @@ where
     /// The Moore–Penrose pseudoinverse V·diag(1/s)·Uᴴ of this matrix, or of each member. Values at or under
     /// ε·(min(m, n) + √max(m, n)) times the largest count as 0.
     pub fn pinv(&self) -> Result<Array<T, AXES>> {
-        self.pseudoinverse(None)
+        self.pinv_with(PinvOptions::new())
     }
 
-    /// Like [`pinv`](Self::pinv), where values at or under `rcond` times the largest count as 0.
-    pub fn pinv_with(&self, rcond: f64) -> Result<Array<T, AXES>> {
-        self.pseudoinverse(Some(rcond))
-    }
-
-    fn pseudoinverse(&self, rcond: Option<f64>) -> Result<Array<T, AXES>> {
+    /// Like [`pinv`](Self::pinv), with a choice of the cut-off.
+    pub fn pinv_with(&self, options: PinvOptions) -> Result<Array<T, AXES>> {
         let a = &self.raw;
-        let rcond = rcond_or_default("pinv", rcond, a.element, [a.rows, a.cols])?;
+        let rcond = rcond_or_default("pinv", options.rcond, a.element, [a.rows, a.cols])?;
         let (inverse, statuses) = a.device().scope(|| pseudoinverse::form(a, rcond))?;
         Ok(Array::from_raw(inverse, Some(statuses)))
     }

@@ -1,13 +1,13 @@
 //! How to solve.
 
-/// What solves the square problem that the QR of A leaves.
+/// The factorization that solves a problem.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
     /// The SVD, which finds the rank and gives the minimum-norm solution at any rank.
     #[default]
     Svd,
-    /// Substitution. It is faster, assumes full rank and cuts nothing off. An exactly singular R gives
+    /// QR alone. It is faster, assumes full rank and cuts nothing off. An exactly singular R gives
     /// [`Status::Singular`](crate::Status::Singular).
     Qr,
 }
@@ -35,5 +35,25 @@ impl LstsqOptions {
     /// ε·(min(m, n) + √max(m, n)). Only [`Method::Svd`] takes it.
     pub fn rcond(self, rcond: f64) -> Self {
         Self { rcond: Some(rcond), ..self }
+    }
+}
+
+/// The choices of [`pinv_with`](crate::ArrayRef::pinv_with).
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[must_use]
+pub struct PinvOptions {
+    pub(super) rcond: Option<f64>,
+}
+
+impl PinvOptions {
+    /// The default cut-off.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes the singular values at or under `rcond` times the largest count as 0. The default is
+    /// ε·(min(m, n) + √max(m, n)).
+    pub fn rcond(self, rcond: f64) -> Self {
+        Self { rcond: Some(rcond) }
     }
 }

@@ -1,50 +1,62 @@
-//! Applying and forming V·diag(1/s)·Uᴴ, without the values that count as 0.
+//! Forming the pseudoinverse.
 
+use super::invert::invert_values;
+use super::scaled::Scaled;
+use super::turns::{members_a_turn, svd_entries};
 use crate::Result;
-use crate::array::{RawView, Scaling, Statuses, Transfer, launch_elementwise, unscale_solution};
+use crate::array::{RawView, Scaling, Statuses, Transfer, unscale_solution};
 use crate::blas::Product;
-use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
-use crate::svd::{Method, Outputs, decompose};
-
-static INVERT_VALUES: Shader = shader!("lstsq/invert_values", "array/elementwise");
-
-/// Writes `square`⁺·`sides` to `x`, and overwrites `sides` with their coordinates outside the range that was kept.
-/// Returns the ranks, and the statuses of the SVD.
-pub(super) fn apply(square: &RawView, rcond: f64, sides: &RawView, x: &RawView) -> Result<(RawView, Statuses)> {
-    let (outputs, u, vt) = Outputs::thin(square)?;
-    let statuses = decompose(square, &outputs, Method::Auto)?;
-    let coordinates = sides.workspace(sides.rows, sides.cols)?;
-    Product::new(&u, sides).adjoint_left().run(&coordinates)?;
-    let ranks = invert_values(&outputs.s, rcond, &coordinates, Some(sides))?;
-    Product::new(&vt, &coordinates).adjoint_left().run(x)?;
-    Ok((ranks, statuses))
-}
+use crate::svd::{self, Outputs, decompose, fuses};
 
 pub(super) fn form(a: &RawView, rcond: f64) -> Result<(RawView, Statuses)> {
-    let (scaled, scaling) = (a.workspace(a.rows, a.cols)?, Scaling::measure(a)?);
+    if a.rows < a.cols {
+        return form(&a.transposed(), rcond).map(|(inverse, statuses)| (inverse.transposed(), statuses));
+    }
+    let size = a.rows * a.cols;
+    let step = members_a_turn(a, size, size + svd_entries(a));
+    if step >= a.count {
+        return form_at_once(a, rcond);
+    }
+    // A turn's result is workspace too.
+    let step = members_a_turn(a, size, 2 * size + svd_entries(a));
+    let (inverse, statuses) = (a.workspace(a.rows, a.cols)?.transposed(), Statuses::unwritten(a)?);
+    for first in (0..a.count).step_by(step) {
+        let members = first..a.count.min(first + step);
+        let part = form_at_once(&a.members(members.clone()), rcond)?;
+        Transfer::new(&part.0, &inverse.members(members.clone())).run()?;
+        Transfer::new(part.1.raw(), &statuses.raw().members(members)).run()?;
+    }
+    Ok((inverse, statuses))
+}
+
+/// For matrices that are not wide.
+fn form_at_once(a: &RawView, rcond: f64) -> Result<(RawView, Statuses)> {
+    let x = a.workspace(a.rows, a.cols)?;
+    if a.is_empty() {
+        return Ok((x.transposed(), Statuses::ok(a)?));
+    }
+    if fuses(a) {
+        return form_from_vectors(a, rcond, x);
+    }
+    // The shortest X with Aᴴ·X = I is the adjoint of the pseudoinverse.
+    let (sides, statuses) = (x.row_range(0..a.cols), Statuses::ok(a)?);
+    sides.fill_with_diagonal(0.0, 1.0)?;
+    let problem = Scaled { upright: a, adjoint: true, sides: &sides, x: &x, statuses: &statuses };
+    unscale_solution(&x, &problem.solve(Some(rcond))?.0, None, true, &statuses)?;
+    Ok((x.transposed(), statuses))
+}
+
+/// `scaled`, of the shape of `a`, becomes the result.
+fn form_from_vectors(a: &RawView, rcond: f64, scaled: RawView) -> Result<(RawView, Statuses)> {
+    let scaling = Scaling::measure(a)?;
     Transfer::new(a, &scaled).scaled_down(&scaling).run()?;
     let (outputs, u, vt) = Outputs::thin(a)?;
-    let statuses = decompose(&scaled, &outputs, Method::Auto)?;
+    let statuses = decompose(&scaled, &outputs, svd::Method::Auto)?;
     statuses.raise_to(&scaling.statuses)?;
-    invert_values(&outputs.s, rcond, &vt, None)?;
+    invert_values(&outputs.s, rcond, &vt, None, &a.workspace_of(Element::U32, 1, 1)?)?;
     let inverse = scaled.transposed();
     Product::new(&vt, &u).adjoint_left().adjoint_right().run(&inverse)?;
     unscale_solution(&inverse, &scaling, None, false, &statuses)?;
     Ok((inverse, statuses))
-}
-
-/// Divides the rows of `z` by the `values`, moves those whose value counts as 0 to `dropped`, and returns the ranks.
-fn invert_values(values: &RawView, rcond: f64, z: &RawView, dropped: Option<&RawView>) -> Result<RawView> {
-    let ranks = z.workspace_of(Element::U32, 1, 1)?;
-    let kernel = Kernel::new(&INVERT_VALUES, z.device(), z.element)
-        .view("z", z)
-        .optional_view("dropped", dropped)
-        .view("values", values)
-        .view("ranks", &ranks)
-        .number("rcond", rcond.min(1.0))
-        .uint("z_cols", z.cols)
-        .uint("dropped_cols", dropped.map_or(0, |dropped| dropped.cols));
-    launch_elementwise(kernel, if z.cols == 0 { values } else { z })?;
-    Ok(ranks)
 }

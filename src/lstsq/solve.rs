@@ -1,16 +1,13 @@
-//! From A and B to a triangular problem and back.
+//! From A and B to a scaled problem and back.
 //!
-//! Wide A is factored as Aᵀ = Q·R, which needs no copy. Then conj(A) = Rᴴ·Qᴴ, and the shortest solution is
-//! conj(X) = Q·[Y; 0] with Rᴴ·Y = conj(B).
+//! Wide A is factored as T = Aᵀ, which needs no copy. Then A·X = B is Tᴴ·conj(X) = conj(B).
 
-use super::pseudoinverse;
+use super::scaled::Scaled;
+use super::turns::{members_a_turn, svd_entries};
 use crate::Result;
 use crate::array::{RawView, Scaling, Statuses, Transfer, unscale_solution};
 use crate::blas::runs::norms;
-use crate::blas::{Triangle, Triangular};
-use crate::qr::{Factors, flag_singular};
 use crate::scalar::Element;
-use crate::svd::jacobi::fused_fits;
 
 pub(super) struct Solved {
     pub(super) x: RawView,
@@ -23,15 +20,14 @@ pub(super) struct Solved {
 
 /// Through the SVD if there is an `rcond`, and else by substitution.
 pub(super) fn solve(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solved> {
-    let (size, k) = (a.rows * a.cols, a.rows.min(a.cols));
-    let squares = if fused_fits(&a.block(0..k, 0..k)) { 3 } else { 9 };
-    let room = 2 * a.len() + a.device().tuning().lstsq_spare_bytes / a.element.bytes();
-    let most_members = (room / (size + squares * k * k).max(1)).max(1);
-    if rcond.is_none() || a.is_empty() || a.count <= most_members {
+    let (given, k) = (b.rows * (a.cols + b.cols), a.rows.min(a.cols));
+    let needed = given + k * (1 + b.cols) + if rcond.is_some() { svd_entries(a) } else { 0 };
+    if members_a_turn(a, given, needed) >= a.count {
         return solve_at_once(a, b, rcond);
     }
 
-    // R and its SVD are several times a square A, so the members take turns.
+    // A turn's results are workspace too.
+    let most_members = members_a_turn(a, given, needed + (a.cols + 1) * b.cols);
     let (x, norms) = (b.workspace(a.cols, b.cols)?, b.workspace_of(b.element.real(), b.cols, 1)?);
     let (ranks, statuses) = (a.workspace_of(Element::U32, 1, 1)?, Statuses::unwritten(a)?);
     for first in (0..a.count).step_by(most_members) {
@@ -42,48 +38,19 @@ pub(super) fn solve(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solv
             Transfer::new(source, &whole.members(members.clone())).run()?;
         }
     }
-    Ok(Solved { x, residual_norms: norms, ranks: Some(ranks), full_rank: k, statuses })
+    Ok(Solved { x, residual_norms: norms, ranks: rcond.map(|_| ranks), full_rank: k, statuses })
 }
 
 fn solve_at_once(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solved> {
     let (is_wide, k) = (a.rows < a.cols, a.rows.min(a.cols));
-    let factors = Factors::new(&if is_wide { a.transposed() } else { a.clone() })?;
     let (sides, b_scaling) = (b.workspace(b.rows, b.cols)?, Scaling::measure(b)?);
-    let statuses = b_scaling.statuses.clone();
-    statuses.raise_to(&factors.scaling().statuses)?;
     Transfer::new(b, &sides).scaled_down(&b_scaling).conjugated(is_wide).run()?;
-    if !is_wide {
-        factors.apply(true, &sides)?;
-    }
-
-    let (r, x) = (a.workspace(k, k)?, b.workspace(a.cols, b.cols)?);
-    factors.scaled_r(&r)?;
-    if is_wide {
-        x.fill(0.0)?;
-    }
-    let (reduced_sides, y) = (sides.row_range(0..k), x.row_range(0..k));
-    let (ranks, misfit) = match rcond.filter(|_| k > 0) {
-        Some(rcond) => {
-            if is_wide {
-                Transfer::new(&r, &r).conjugated(true).run()?;
-            }
-            let square = if is_wide { r.transposed() } else { r };
-            let (ranks, svd_statuses) = pseudoinverse::apply(&square, rcond, &reduced_sides, &y)?;
-            statuses.raise_to(&svd_statuses)?;
-            (Some(ranks), sides)
-        }
-        None => {
-            flag_singular(&r, &statuses)?;
-            Transfer::new(&reduced_sides, &y).run()?;
-            let triangle = Triangular::new(&r, Triangle::Upper);
-            if is_wide { triangle.adjoint() } else { triangle }.solve(&y)?;
-            (None, sides.row_range(k..b.rows))
-        }
-    };
-    if is_wide {
-        factors.apply(false, &x)?;
-    }
-    unscale_solution(&x, factors.scaling(), Some(&b_scaling), is_wide, &statuses)?;
+    let (x, statuses) = (b.workspace(a.cols, b.cols)?, b_scaling.statuses.clone());
+    let upright = &if is_wide { a.transposed() } else { a.clone() };
+    let problem = Scaled { upright, adjoint: is_wide, sides: &sides, x: &x, statuses: &statuses };
+    let (a_scaling, ranks) = problem.solve(rcond)?;
+    unscale_solution(&x, &a_scaling, Some(&b_scaling), is_wide, &statuses)?;
+    let misfit = sides.row_range(if ranks.is_some() { 0 } else { k }..b.rows);
     let residual_norms = unscaled_norms(&misfit, &b_scaling, &statuses)?;
     Ok(Solved { x, residual_norms, ranks, full_rank: k, statuses })
 }

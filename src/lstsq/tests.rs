@@ -1,4 +1,5 @@
-use super::{LstsqOptions, Method};
+use super::{LstsqOptions, Method, PinvOptions};
+use crate::svd::tests::with_small_switch_points;
 use crate::testing::inputs::{hard, normal, with_values};
 use crate::testing::ratios::{assert_close, assert_small, unit};
 use crate::testing::{Guarded, HostMatrix, devices, for_each_scalar, for_some};
@@ -9,7 +10,8 @@ const BY_SVD: LstsqOptions = LstsqOptions { method: Method::Svd, rcond: None };
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     let (a, b) = (Batch::<T>::zeros(gpu, 99, 32, 8)?, Batch::zeros(gpu, 99, 32, 1)?);
-    [BY_QR, BY_SVD].into_iter().try_for_each(|options| a.lstsq_with(&b, options).map(drop))
+    [BY_QR, BY_SVD].into_iter().try_for_each(|options| a.lstsq_with(&b, options).map(drop))?;
+    Matrix::<T>::zeros(gpu, 300, 300)?.lstsq(&Vector::zeros(gpu, 300)?).map(drop)
 }
 
 struct Problem {
@@ -35,34 +37,56 @@ fn column_norm(a: &HostMatrix, col: usize) -> f64 {
     (0..a.rows).map(|i| a[(i, col)].norm_sqr()).sum::<f64>().sqrt()
 }
 
+/// Solves a batch of four problems of these ranks, with A and B scaled by these powers of two.
+fn check_solutions<T: Scalar>(
+    gpu: &Device,
+    options: LstsqOptions,
+    (shape @ [m, n, sides], ranks): ([usize; 3], [usize; 4]),
+    (seed, powers): (u64, [i32; 2]),
+) {
+    let [a_scale, b_scale] = powers.map(|power| 2f64.powi(power));
+    let problems = [0, 1, 2, 3].map(|member| Problem::new::<T>(seed + member as u64, shape, ranks[member]));
+    let a = Guarded::<T>::new(gpu, seed, &problems.each_ref().map(|problem| problem.a.map(|x| x * a_scale)));
+    let b = Guarded::<T>::new(gpu, seed + 1, &problems.each_ref().map(|problem| problem.b.map(|x| x * b_scale)));
+    let solution = a.view::<3>().lstsq_with(&b.view::<3>(), options).unwrap();
+    assert_eq!((solution.ranks().unwrap(), solution.rank().unwrap()), (ranks.to_vec(), ranks[3]));
+    let norms = HostMatrix::read(solution.residual_norms());
+    for (member, (problem, x)) in problems.iter().zip(HostMatrix::read_all(solution.x())).enumerate() {
+        let error = x.map(|x| x * a_scale / b_scale).minus(&problem.x).norm1();
+        assert_small("x", error / problem.b.norm1() / unit::<T>(m, n));
+        for col in 0..sides {
+            let error = norms[(member * sides + col, 0)].re / b_scale - column_norm(&problem.residual, col);
+            assert_small("residual", error.abs() / problem.b.norm1() / unit::<T>(m, n));
+        }
+    }
+}
+
 fn solutions_are_the_shortest_of_the_best<T: Scalar>(gpu: &Device) {
     // The members then take turns.
     let gpu = &gpu.tuned(|tuning| tuning.lstsq_spare_bytes = 0);
     let shapes = proptest::sample::select(&[[11, 6, 1], [6, 11, 3], [3, 3, 3]]);
-    for_some(8, (shapes, 0..1000u64, -60..60i32, -60..60i32), |(shape @ [m, n, sides], seed, a_power, b_power)| {
-        let (k, a_scale, b_scale) = (m.min(n), 2f64.powi(a_power), 2f64.powi(b_power));
-        for (options, ranks) in [(BY_SVD, [k, 2, 1, 0]), (BY_QR, [k; 4])] {
-            let problems = [0, 1, 2, 3].map(|member| Problem::new::<T>(seed + member as u64, shape, ranks[member]));
-            let a = Guarded::<T>::new(gpu, seed, &problems.each_ref().map(|problem| problem.a.map(|x| x * a_scale)));
-            let b =
-                Guarded::<T>::new(gpu, seed + 1, &problems.each_ref().map(|problem| problem.b.map(|x| x * b_scale)));
-            let solution = a.view::<3>().lstsq_with(&b.view::<3>(), options).unwrap();
-            assert_eq!((solution.ranks().unwrap(), solution.rank().unwrap()), (ranks.to_vec(), ranks[3]));
-            let norms = HostMatrix::read(solution.residual_norms());
-            for (member, (problem, x)) in problems.iter().zip(HostMatrix::read_all(solution.x())).enumerate() {
-                let error = x.map(|x| x * a_scale / b_scale).minus(&problem.x).norm1();
-                assert_small("x", error / problem.b.norm1() / unit::<T>(m, n));
-                for col in 0..sides {
-                    let error = norms[(member * sides + col, 0)].re / b_scale - column_norm(&problem.residual, col);
-                    assert_small("residual", error.abs() / problem.b.norm1() / unit::<T>(m, n));
-                }
-            }
-        }
+    for_some(8, (shapes, 0..1000u64, [-60..60i32, -60..60i32]), |(shape @ [m, n, _], seed, powers)| {
+        let k = m.min(n);
+        check_solutions::<T>(gpu, BY_SVD, (shape, [k, 2, 1, 0]), (seed, powers));
+        check_solutions::<T>(gpu, BY_QR, (shape, [k; 4]), (seed, powers));
     });
 }
 
+/// Sends small matrices through an SVD whose vectors are not formed, a few columns at a time.
+fn without_fusing(gpu: &Device) -> Device {
+    with_small_switch_points(gpu).tuned(|tuning| (tuning.svd.always_fused_cols, tuning.svd.part_bytes) = (0, 0))
+}
+
+fn large_problems_are_solved_without_the_vectors<T: Scalar>(gpu: &Device) {
+    for shape @ [m, n, _] in [[70, 66, 1], [66, 70, 14], [60, 11, 6], [11, 60, 1], [2, 2, 1]] {
+        let k = m.min(n);
+        check_solutions::<T>(&without_fusing(gpu), BY_SVD, (shape, [k, k / 2, 1, 0]), (1, [40, -20]));
+    }
+}
+
 fn pseudoinverses_meet_penroses_conditions<T: Scalar>(gpu: &Device) {
-    for (m, n) in [(3, 3), (7, 12)] {
+    let (in_turns, unfused) = (&gpu.tuned(|tuning| tuning.lstsq_spare_bytes = 0), &without_fusing(gpu));
+    for (gpu, m, n) in [(gpu, 3, 3), (in_turns, 7, 12), (unfused, 31, 29), (unfused, 11, 60)] {
         let is_plain = |(name, _): &(&str, _)| !["graded", "scaled columns"].contains(name);
         let (names, mut members): (Vec<_>, Vec<_>) = hard::<T>(1, m, n).into_iter().filter(is_plain).unzip();
         // As it comes, its pseudoinverse has subnormal entries, which devices may flush.
@@ -79,7 +103,11 @@ fn pseudoinverses_meet_penroses_conditions<T: Scalar>(gpu: &Device) {
     }
 }
 
-for_each_scalar!(solutions_are_the_shortest_of_the_best, pseudoinverses_meet_penroses_conditions);
+for_each_scalar!(
+    solutions_are_the_shortest_of_the_best,
+    large_problems_are_solved_without_the_vectors,
+    pseudoinverses_meet_penroses_conditions
+);
 
 #[test]
 fn a_long_problem_is_solved() {
@@ -106,7 +134,7 @@ fn rcond_decides_the_rank() {
             assert_close::<f32>("x", &HostMatrix::read(solution.x()), &kept);
             assert_close::<f32>(
                 "pinv",
-                &HostMatrix::read(&a.pinv_with(rcond).unwrap()).times(&HostMatrix::read(&b)),
+                &HostMatrix::read(&a.pinv_with(PinvOptions::new().rcond(rcond)).unwrap()).times(&HostMatrix::read(&b)),
                 &kept,
             );
         }
@@ -138,7 +166,7 @@ fn a_failed_member_is_nan_and_the_others_are_sound() {
 
 #[test]
 fn empty_problems_have_zero_solutions() {
-    for gpu in devices() {
+    for gpu in devices().into_iter().flat_map(|gpu| [gpu.clone(), without_fusing(gpu)]).collect::<Vec<_>>().iter() {
         for (options, [m, n, sides]) in
             [BY_SVD, BY_QR].into_iter().flat_map(|o| [[0, 3, 2], [3, 0, 2], [3, 3, 0]].map(|s| (o, s)))
         {

@@ -94,7 +94,7 @@ impl Factors {
     }
 
     /// The square R of a matrix that is not wide. Raises `statuses` where it cannot be solved with.
-    fn triangle(&self, statuses: &Statuses) -> Result<Triangular> {
+    pub(crate) fn triangle(&self, statuses: &Statuses) -> Result<Triangular> {
         flag_singular(&self.packed, statuses)?;
         Ok(Triangular::new(&self.packed.row_range(0..self.packed.cols), Triangle::Upper))
     }
@@ -107,7 +107,7 @@ impl Factors {
 }
 
 /// Raises the status of each member to singular if the diagonal of its `r` holds a 0. One `r` may serve them all.
-pub(crate) fn flag_singular(r: &RawView, statuses: &Statuses) -> Result<()> {
+fn flag_singular(r: &RawView, statuses: &Statuses) -> Result<()> {
     let diagonal = r.diagonal();
     let kernel =
         Kernel::new(&SINGULAR, r.device(), r.element).view("diagonal", &diagonal).view("statuses", statuses.raw());

@@ -18,6 +18,6 @@ mod unitary;
 
 pub use accumulator::Accumulator;
 pub use decomposition::Qr;
-pub(crate) use factors::{Factors, flag_singular};
+pub(crate) use factors::Factors;
 pub use lapack::{geqrf, orgqr, ormqr};
 pub(crate) use tuning::QrTuning;

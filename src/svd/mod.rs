@@ -26,10 +26,11 @@ mod result;
 pub(crate) mod tests;
 mod tuning;
 
+pub(crate) use bidiagonal::ImplicitSvd;
 pub use calls::gesvd;
 pub use options::{Method, SvdOptions, Vectors};
 pub(crate) use outputs::Outputs;
-pub(crate) use path::decompose;
+pub(crate) use path::{decompose, fuses, is_tall};
 pub use polar::{Polar, PolarOptions, polar_into};
 pub use randomized::RandomizedOptions;
 pub use result::Svd;

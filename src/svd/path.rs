@@ -14,20 +14,28 @@ pub(crate) fn decompose(a: &RawView, outputs: &Outputs, method: Method) -> Resul
     if a.rows < a.cols {
         return decompose(&a.transposed(), &outputs.transposed(), method);
     }
-    let tuning = &a.device().tuning().svd;
-    let suits_fusing = a.cols <= tuning.always_fused_cols || a.count >= tuning.fewest_fused_members;
-    let fuses = method == Method::Auto && suits_fusing && jacobi::fused_fits(a);
+    let fuses = method == Method::Auto && fuses(a);
     let wants_full_u = outputs.u.as_ref().is_some_and(|u| u.cols > a.cols);
-    let is_tall = a.rows >= tuning.fewest_tall_rows.max(a.cols + a.cols.div_ceil(2));
     if method == Method::Jacobi {
         by_jacobi(a, outputs)
-    } else if wants_full_u || (is_tall && !fuses) {
+    } else if wants_full_u || (is_tall(a) && !fuses) {
         through_qr(a, outputs, method)
     } else if fuses {
         jacobi::fused(a, outputs)
     } else {
         bidiagonal::decompose(a, outputs)
     }
+}
+
+/// Whether fused Jacobi is the fastest for `a`, which is not wide.
+pub(crate) fn fuses(a: &RawView) -> bool {
+    let tuning = &a.device().tuning().svd;
+    (a.cols <= tuning.always_fused_cols || a.count >= tuning.fewest_fused_members) && jacobi::fused_fits(a)
+}
+
+/// Whether QR first makes the bidiagonalization faster.
+pub(crate) fn is_tall(a: &RawView) -> bool {
+    a.rows >= a.device().tuning().svd.fewest_tall_rows.max(a.cols + a.cols.div_ceil(2))
 }
 
 /// QR first would scale all columns alike and lose the smallest, so here it only completes a full U afterwards.

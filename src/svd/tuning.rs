@@ -6,7 +6,7 @@ use crate::device::knob;
 #[derive(Debug, Clone)]
 pub(crate) struct Tuning {
     /// Fused Jacobi gives a matrix one workgroup. With more columns than this, that pays only for many members.
-    pub(super) always_fused_cols: usize,
+    pub(crate) always_fused_cols: usize,
     pub(super) fewest_fused_members: usize,
     /// Shorter matrices gain nothing from QR first, however narrow.
     pub(super) fewest_tall_rows: usize,
@@ -25,6 +25,8 @@ pub(crate) struct Tuning {
     pub(super) cached_bytes: usize,
     /// Divide and conquer merges larger blocks with `gemm`.
     pub(super) largest_uneven_block: usize,
+    /// Vectors that are not formed are applied in parts of this size, or of an eighth of the matrix.
+    pub(crate) part_bytes: usize,
 }
 
 impl Tuning {
@@ -43,6 +45,7 @@ impl Tuning {
             ungathered_turns: knob("svd.ungathered_turns", 2),
             cached_bytes: knob("svd.cached_bytes", 16 << 20),
             largest_uneven_block: knob("svd.largest_uneven_block", 128),
+            part_bytes: 8 << 20,
         }
     }
 }

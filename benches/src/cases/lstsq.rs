@@ -1,4 +1,4 @@
-//! Least squares, with one right-hand side for each member.
+//! Least squares, with one right-hand side for each member, and the pseudoinverse.
 
 use givens::lstsq::{LstsqOptions, Method};
 
@@ -17,19 +17,39 @@ pub fn solve<T: Number>(run: &mut Run) -> Result<()> {
     run.ours(&|gpu, timer| {
         let (input, sides) = (a.upload(gpu, row_major)?, b.upload(gpu, row_major)?);
         let (ms, solution) = timer.time(|| input.lstsq_with(&sides, options))?;
-        Ok(Outcome::new(gpu, ms).ratio("normal equations", error(&a, &b, &Host::download(solution.x())?)))
+        let outcome = Outcome::new(gpu, ms);
+        let x: &dyn Operator = &Host::download(solution.x())?;
+        Ok(outcome.ratio("normal equations", error(&a, &b, &|member, _| x.times(member, &[Wide::ONE]))))
     });
     if shape.rows >= shape.cols {
-        run.peer("gelsBatched", &|nvidia, timer| nvidia.gels_batched(timer, a.input(), b.input()));
+        // It is made for many small matrices.
+        if shape.count > 1 {
+            run.peer("gelsBatched", &|nvidia, timer| nvidia.gels_batched(timer, a.input(), b.input()));
+        }
         run.faer(Job::Lstsq(&b.values), &a);
     }
     Ok(())
 }
 
+/// The pseudoinverse, checked by the least-squares solution that it gives.
+pub fn invert<T: Number>(run: &mut Run) -> Result<()> {
+    let (shape, row_major) = (run.name.shape()?, run.name.row_major);
+    let (a, b) = (Host::<T>::normal(shape, 1), Host::<T>::normal(shape.resized(shape.rows, 1), 2));
+    run.ours(&|gpu, timer| {
+        let input = a.upload(gpu, row_major)?;
+        let (ms, inverse) = timer.time(|| input.pinv())?;
+        let outcome = Outcome::new(gpu, ms);
+        let inverse: &dyn Operator = &Host::download(&inverse)?;
+        Ok(outcome.ratio("normal equations", error(&a, &b, &|member, b| inverse.times(member, b))))
+    });
+    Ok(())
+}
+
 /// ‖Aᴴ·(A·x − b)‖ against ‖A‖·(‖A‖·‖x‖ + ‖b‖).
-fn error(a: &dyn Operator, b: &dyn Operator, x: &dyn Operator) -> f64 {
+fn error(a: &dyn Operator, b: &dyn Operator, solve: &(dyn Fn(usize, &[Wide]) -> Vec<Wide> + Sync)) -> f64 {
     worst(a.shape().count, &|member| {
-        let [b, x] = [b, x].map(|column| column.times(member, &[Wide::ONE]));
+        let b = b.times(member, &[Wide::ONE]);
+        let x = solve(member, &b);
         let residual: Vec<Wide> = a.times(member, &x).iter().zip(&b).map(|(product, b)| product - b).collect();
         a.ratio(
             length(&a.adjoint_times(member, &residual)) / a.norm(member) / (a.norm(member) * length(&x) + length(&b)),

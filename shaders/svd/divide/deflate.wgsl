@@ -3,11 +3,11 @@
 // Rounding the children's values to multiples of EPSILON is a backward error of half that, after which two poles are
 // either equal or safely apart. Equal ones form a cluster, which enters the equation once, with their joint weight.
 
-struct Params { table: View, bands: View, values: View, v: View, order: u32, depth: u32 }
+struct Params { table: View, bands: View, values: View, v: View, order: u32, depth: u32, only_edges: u32 }
 
 @group(0) @binding(1) var<storage, read> bands: array<Real>;
 @group(0) @binding(2) var<storage, read> values: array<Real>;
-// The children's right vectors.
+// The children's right vectors; or if `only_edges`, their last rows in one column and their first in another.
 @group(0) @binding(3) var<storage, read> v: array<Real>;
 
 fn pole_of(index: u32) -> Real {
@@ -20,7 +20,8 @@ fn z_of(index: u32, block: Block) -> Real {
     if joint >= params.order { return Real(0.0); }
     let side = u32(index >= block.middle);
     let column = index - select(block.start, block.middle, side == 1u);
-    let z = bands[at(params.bands, member, joint, side)] * v[at(params.v, member, joint + side, column)];
+    let place = select(vec2(joint + side, column), vec2(index, side), params.only_edges != 0u);
+    let z = bands[at(params.bands, member, joint, side)] * v[at(params.v, member, place.x, place.y)];
     // The joint always takes part, since its row has no diagonal entry to fall back on.
     return select(z, select(Real(0.0), EPSILON, index == joint), abs(z) < EPSILON);
 }

@@ -1,6 +1,7 @@
-// Writes the left or right singular vectors of each block in the basis of its children's.
+// Writes the left or right singular vectors of each block in the basis of its children's: `width` of them, from
+// `first_col` on.
 
-struct Params { table: View, merge: View, order: u32, depth: u32, width: u32, is_left: u32 }
+struct Params { table: View, merge: View, order: u32, depth: u32, first_col: u32, width: u32, is_left: u32 }
 
 @group(0) @binding(1) var<storage, read_write> merge: array<Real>;
 
@@ -60,7 +61,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     let index = team_index(group, invocation);
     if index >= params.order { return; }
     let first_entry = at(params.merge, member, 0u, 0u);
-    let col = u32(cell(index, RANK));
+    // Earlier columns wrap round to large numbers.
+    let col = u32(cell(index, RANK)) - params.first_col;
+    if col >= params.width { return; }
     if cell(index, WEIGHT) > 0.0 {
         write_root_vector(index, block_of(index), first_entry, col);
     } else {

@@ -9,21 +9,12 @@
 //! in which each block's rows hold its own columns only.
 
 use super::NORM_BOUND;
+use super::level::{Children, Level, Side, THREADS, narrowed, row_major_like};
 use crate::Result;
-use crate::array::{Order, RawView, Statuses, Transfer};
-use crate::blas::Product;
+use crate::array::{RawView, Statuses, Transfer};
 use crate::kernel::{Kernel, Shader, shader};
 
 static LEAVES: Shader = shader!("svd/divide/leaves");
-static DEFLATE: Shader = shader!("svd/divide/deflate", "svd/divide/level", "svd/divide/table");
-static SECULAR: Shader = shader!("svd/divide/secular", "svd/divide/level", "svd/divide/table");
-static REFIT: Shader = shader!("svd/divide/refit", "svd/divide/level", "svd/divide/table");
-static VECTORS: Shader = shader!("svd/divide/vectors", "svd/divide/level", "svd/divide/table");
-static MULTIPLY: Shader = shader!("svd/divide/multiply", "svd/divide/level");
-
-const THREADS: usize = 128;
-const TABLE_COLUMNS: usize = 10;
-const MULTIPLY_TILE_COLS: usize = 8;
 
 /// B = U·diag(values)·Vᵀ.
 pub(super) struct RealSvd {
@@ -34,98 +25,63 @@ pub(super) struct RealSvd {
 
 /// Decomposes `bands`, whose norm is under [`NORM_BOUND`] and not far under 1.
 pub(super) fn decompose(bands: &RawView, wants_u: bool, statuses: &Statuses) -> Result<RealSvd> {
-    let given = bands.rows;
-    // The large levels are batched products, so their blocks must be of one size, and of whole packs. B is padded to
-    // that with diagonal entries above its norm, which mix with nothing and come out first.
-    let even_levels = given.div_ceil(bands.device().tuning().svd.largest_uneven_block).next_power_of_two().ilog2();
-    let order = if even_levels == 0 { given } else { given.next_multiple_of(4 << even_levels) };
-    let padded = bands.workspace(order, 2)?;
-    Transfer::new(bands, &padded.row_range(0..given)).run()?;
+    let padded = Padded::new(bands)?;
+    let RealSvd { u, values, v } = padded.blocks_at(0, wants_u, statuses)?;
+    let own = padded.order() - bands.rows..padded.order();
+    let unpadded = |vectors: RawView| vectors.block(0..bands.rows, own.clone());
+    Ok(RealSvd { u: u.map(unpadded), values: values.row_range(own.clone()), v: unpadded(v) })
+}
 
-    let square = || RawView::new(bands.device(), bands.element, [bands.count, order, order], Order::RowMajor);
-    let (merge, mut spare, mut v) = (square()?, square()?, narrowed(&square()?, 1));
-    let mut u = wants_u.then(square).transpose()?.map(|u| narrowed(&u, 1));
-    let (values, table) = (bands.workspace(order, 1)?, bands.workspace(order, TABLE_COLUMNS)?);
-    Kernel::new(&LEAVES, bands.device(), bands.element)
-        .constant("THREADS", THREADS)
-        .view("bands", &padded)
-        .view("values", &values)
-        .view("u", u.as_ref().unwrap_or(&narrowed(&spare, 1)))
-        .view("v", &v)
-        .number("padding", NORM_BOUND + 1.0)
-        .uint("given", given)
-        .uint("order", order)
-        .launch([order.div_ceil(THREADS), 1], bands.count)?;
+/// The large levels are batched products, so their blocks must be of one size, and of whole packs. B is padded to
+/// that with diagonal entries above its norm, which mix with nothing and come out first.
+pub(super) struct Padded {
+    pub(super) bands: RawView,
+    given: usize,
+    /// Down to this depth, all blocks have one size.
+    pub(super) even_depth: u32,
+}
 
-    for depth in (0..order.next_power_of_two().ilog2()).rev() {
-        let level = Level { table: &table, depth, is_even: depth < even_levels };
-        level.for_each_index(level.kernel(&DEFLATE).view("bands", &padded).view("values", &values).view("v", &v))?;
-        level.for_each_index(level.kernel(&SECULAR).view("statuses", statuses.raw()))?;
-        level.for_each_index(level.kernel(&REFIT).view("values", &values))?;
-        for (vectors, is_left) in [(u.as_mut(), true), (Some(&mut v), false)] {
-            if let Some(vectors) = vectors {
-                spare = narrowed(&spare, level.width());
-                level.merge_vectors(vectors, is_left, &narrowed(&merge, level.width()), &spare)?;
-                std::mem::swap(vectors, &mut spare);
+impl Padded {
+    pub(super) fn new(given_bands: &RawView) -> Result<Self> {
+        let (given, tuning) = (given_bands.rows, &given_bands.device().tuning().svd);
+        let even_depth = given.div_ceil(tuning.largest_uneven_block).next_power_of_two().ilog2();
+        let order = if even_depth == 0 { given } else { given.next_multiple_of(4 << even_depth) };
+        let bands = given_bands.workspace(order, 2)?;
+        Transfer::new(given_bands, &bands.row_range(0..given)).run()?;
+        Ok(Self { bands, given, even_depth })
+    }
+
+    pub(super) fn order(&self) -> usize {
+        self.bands.rows
+    }
+
+    /// The SVDs of all blocks at `last_depth`.
+    pub(super) fn blocks_at(&self, last_depth: u32, wants_u: bool, statuses: &Statuses) -> Result<RealSvd> {
+        let (bands, order) = (&self.bands, self.order());
+        let vectors = || row_major_like(bands, order >> last_depth).map(|vectors| narrowed(&vectors, 1));
+        let (merge, mut spare, mut v) = (vectors()?, vectors()?, vectors()?);
+        let (mut u, values) = (wants_u.then(vectors).transpose()?, bands.workspace(order, 1)?);
+        Kernel::new(&LEAVES, bands.device(), bands.element)
+            .constant("THREADS", THREADS)
+            .view("bands", bands)
+            .view("values", &values)
+            .view("u", u.as_ref().unwrap_or(&spare))
+            .view("v", &v)
+            .number("padding", NORM_BOUND + 1.0)
+            .uint("given", self.given)
+            .uint("order", order)
+            .launch([order.div_ceil(THREADS), 1], bands.count)?;
+
+        for depth in (last_depth..order.next_power_of_two().ilog2()).rev() {
+            let level = Level::solve(bands, depth, Children::Vectors(&v), &values, statuses)?;
+            for (vectors, side) in [(u.as_mut(), Side::Left), (Some(&mut v), Side::Right)] {
+                if let Some(vectors) = vectors {
+                    spare = narrowed(&spare, level.width());
+                    level.merge_vectors(side, depth < self.even_depth, vectors, &merge, &spare)?;
+                    std::mem::swap(vectors, &mut spare);
+                }
             }
         }
-    }
-
-    let unpadded = |vectors: RawView| vectors.block(0..given, order - given..order);
-    Ok(RealSvd { u: u.map(unpadded), values: values.row_range(order - given..order), v: unpadded(v) })
-}
-
-/// The start of a buffer of square matrices, as row-major matrices of `cols` columns with no gaps.
-fn narrowed(square: &RawView, cols: usize) -> RawView {
-    RawView { cols, row_stride: cols, batch_stride: square.rows * cols, ..square.clone() }
-}
-
-struct Level<'a> {
-    table: &'a RawView,
-    depth: u32,
-    /// Whether all children have the same size.
-    is_even: bool,
-}
-
-impl<'a> Level<'a> {
-    fn order(&self) -> usize {
-        self.table.rows
-    }
-
-    /// The size of the largest block.
-    fn width(&self) -> usize {
-        self.order().div_ceil(1 << self.depth)
-    }
-
-    fn kernel(&self, shader: &'static Shader) -> Kernel<'a> {
-        Kernel::new(shader, self.table.device(), self.table.element)
-            .constant("THREADS", THREADS)
-            .uint("order", self.order())
-            .uint("depth", self.depth as usize)
-    }
-
-    fn for_each_index(&self, kernel: Kernel<'_>) -> Result<()> {
-        let threads = self.order() * self.table.device().capabilities().lanes;
-        kernel.view("table", self.table).launch([threads.div_ceil(THREADS), 1], self.table.count)
-    }
-
-    fn merge_vectors(&self, children: &RawView, is_left: bool, merge: &RawView, merged: &RawView) -> Result<()> {
-        let width = self.width();
-        self.for_each_index(
-            self.kernel(&VECTORS).view("merge", merge).uint("width", width).uint("is_left", is_left.into()),
-        )?;
-        if !self.is_even {
-            let groups = [self.order().div_ceil(THREADS / MULTIPLY_TILE_COLS), width.div_ceil(MULTIPLY_TILE_COLS)];
-            let kernel = self.kernel(&MULTIPLY).constant("TILE_COLS", MULTIPLY_TILE_COLS).uint("width", width);
-            return kernel
-                .view("children", children)
-                .view("merge", merge)
-                .view("merged", merged)
-                .launch(groups, merged.count);
-        }
-        let (rows, count) = (width / 2, merged.count << (self.depth + 1));
-        let by_child = |view: &RawView| RawView { count, rows, batch_stride: rows * view.cols, ..view.clone() };
-        let merge = RawView { row_stride: 1, col_stride: rows, ..by_child(merge) };
-        Product::new(&by_child(children), &merge).run(&by_child(merged))
+        Ok(RealSvd { u, values, v })
     }
 }

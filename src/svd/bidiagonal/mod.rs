@@ -2,11 +2,15 @@
 
 mod bisect;
 mod divide;
+mod implicit;
+mod level;
 mod panels;
 mod pass;
 mod reduce;
 mod sweeps;
+mod tree;
 
+pub(crate) use self::implicit::ImplicitSvd;
 use self::reduce::Reduction;
 use super::Outputs;
 use crate::Result;
@@ -20,11 +24,8 @@ const NORM_BOUND: f64 = 4.0;
 pub(super) fn decompose(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
     let (rows, cols, scaling) = (a.rows, a.cols, Scaling::measure(a)?);
     let statuses = &scaling.statuses;
-    let reduction = Reduction::of(a, &scaling)?;
-    let bands = &reduction.bands.clone();
-    // The solvers' tolerances are absolute, and the norm of A may be far above its largest entry.
-    let band_scaling = Scaling::measure(bands)?;
-    Transfer::new(bands, bands).scaled_down(&band_scaling).run()?;
+    let reduction = Reduction::of(a, |work| Transfer::new(a, work).scaled_down(&scaling).run())?;
+    let (bands, band_scaling) = (&reduction.bands.clone(), reduction.scale_bands_down()?);
 
     let values = if outputs.u.is_none() && outputs.vt.is_none() {
         bisect::values(bands)?

@@ -23,13 +23,13 @@ pub(super) struct Reduction {
 }
 
 impl Reduction {
-    /// Reduces `a`, scaled down by `scaling`.
-    pub(super) fn of(a: &RawView, scaling: &Scaling) -> Result<Self> {
+    /// Reduces the matrices that `write` puts into a view of the shape of `a`. They must be scaled down.
+    pub(super) fn of(a: &RawView, write: impl FnOnce(&RawView) -> Result<()>) -> Result<Self> {
         let work = a.workspace(a.rows.next_multiple_of(TOP_ROWS), a.cols + 1)?;
         // Kernels load whole packs, so the padding must be finite.
         work.row_range(a.rows..a.rows.next_multiple_of(a.element.per_pack())).fill(0.0)?;
         let work = work.row_range(0..a.rows);
-        Transfer::new(a, &work.col_range(1..a.cols + 1)).scaled_down(scaling).run()?;
+        write(&work.col_range(1..a.cols + 1))?;
         let whole = Self { work, bands: a.workspace_of(a.element.real(), a.cols, 2)?, taus: a.workspace(a.cols, 3)? };
         let done = panels::reduce_while_large(&whole)?;
         sweeps::reduce(&Self {
@@ -38,6 +38,13 @@ impl Reduction {
             taus: whole.taus.row_range(done..a.cols),
         })?;
         Ok(whole)
+    }
+
+    /// The solvers' tolerances are absolute, and the norm of A may be far above its largest entry.
+    pub(super) fn scale_bands_down(&self) -> Result<Scaling> {
+        let scaling = Scaling::measure(&self.bands)?;
+        Transfer::new(&self.bands, &self.bands).scaled_down(&scaling).run()?;
+        Ok(scaling)
     }
 
     pub(super) fn rows(&self) -> usize {

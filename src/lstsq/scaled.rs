@@ -1,0 +1,64 @@
+//! The choice of a path for a problem whose right-hand sides are scaled down.
+
+use super::invert::{apply_explicit, apply_implicit};
+use crate::Result;
+use crate::array::{RawView, Scaling, Statuses, Transfer};
+use crate::qr::Factors;
+use crate::svd::{ImplicitSvd, fuses, is_tall};
+
+/// min ‖T·X − B‖, or min ‖Tᴴ·X − B‖ if `adjoint`, for a T that is not wide.
+pub(super) struct Scaled<'a> {
+    pub(super) upright: &'a RawView,
+    pub(super) adjoint: bool,
+    /// B. It is left with the coordinates of the residual: in all its rows after an SVD, and else in those below the
+    /// first k, for k columns of T. It may be the first rows of `x`.
+    pub(super) sides: &'a RawView,
+    pub(super) x: &'a RawView,
+    pub(super) statuses: &'a Statuses,
+}
+
+impl Scaled<'_> {
+    /// Solves for T scaled down, and returns that scaling. With an `rcond` it takes the SVD, and returns the ranks too.
+    pub(super) fn solve(&self, rcond: Option<f64>) -> Result<(Scaling, Option<RawView>)> {
+        let &Self { upright, adjoint, sides, x, statuses } = self;
+        let k = upright.cols;
+        let (square, rcond) = (upright.row_range(0..k), rcond.filter(|_| k > 0));
+        if let Some(rcond) = rcond.filter(|_| !is_tall(upright) && !fuses(&square)) {
+            let scaling = Scaling::measure(upright)?;
+            statuses.raise_to(&scaling.statuses)?;
+            let write = |work: &RawView| Transfer::new(upright, work).scaled_down(&scaling).run();
+            let ranks = apply_implicit(&ImplicitSvd::new(upright, write, statuses)?, rcond, self)?;
+            return Ok((scaling, Some(ranks)));
+        }
+
+        let factors = Factors::new(upright)?;
+        statuses.raise_to(&factors.scaling().statuses)?;
+        if !adjoint {
+            factors.apply(true, sides)?;
+        }
+        let (sides, y) = (&sides.row_range(0..k), &x.row_range(0..k));
+        let reduced = Scaled { upright: &square, sides, x: y, ..*self };
+        let ranks = match rcond {
+            Some(rcond) if fuses(&square) => {
+                let r = square.workspace(k, k)?;
+                factors.scaled_r(&r)?;
+                Some(apply_explicit(rcond, &Scaled { upright: &r, ..reduced })?)
+            }
+            Some(rcond) => {
+                let svd = ImplicitSvd::new(&square, |work| factors.scaled_r(work), statuses)?;
+                Some(apply_implicit(&svd, rcond, &reduced)?)
+            }
+            None => {
+                Transfer::new(sides, y).run()?;
+                let triangle = factors.triangle(statuses)?;
+                if adjoint { triangle.adjoint() } else { triangle }.solve(y)?;
+                None
+            }
+        };
+        if adjoint {
+            x.row_range(k..x.rows).fill(0.0)?;
+            factors.apply(false, x)?;
+        }
+        Ok((factors.scaling().clone(), ranks))
+    }
+}

@@ -1,0 +1,19 @@
+//! The members of a batch take turns where their workspace would be more than twice their size.
+
+use crate::array::RawView;
+use crate::svd::fuses;
+
+/// A member's statuses, scalings and rank.
+const WORDS: usize = 8;
+
+/// How many members of `a` to solve at once, if each has `given` entries and needs `needed` more.
+pub(super) fn members_a_turn(a: &RawView, given: usize, needed: usize) -> usize {
+    let spare = a.device().tuning().lstsq_spare_bytes / a.element.bytes();
+    if a.is_empty() { usize::MAX } else { ((2 * given * a.count + spare) / (needed + WORDS)).max(1) }
+}
+
+/// A bound on the entries that the SVD of one member's R takes.
+pub(super) fn svd_entries(a: &RawView) -> usize {
+    let k = a.rows.min(a.cols);
+    k * (k + 1) * if fuses(&a.block(0..k, 0..k)) { 3 } else { 7 }
+}

@@ -1,0 +1,132 @@
+//! The SVD of a bidiagonal matrix whose vectors are not formed, in memory that is nearly linear in its order.
+//!
+//! The vectors are the product of those of the small blocks and of each larger level's merge matrices. A level keeps
+//! only its table, from which these are made again, some columns at a time, whenever they are applied.
+
+use std::ops::Range;
+
+use super::divide::{Padded, RealSvd};
+use super::level::{Children, Level, Side, by_block, narrowed, row_major_like};
+use crate::Result;
+use crate::array::{RawCoefficient, RawView, Statuses, Transfer};
+use crate::blas::Product;
+
+pub(super) struct Tree {
+    /// The vectors of the small blocks, and the values of the whole.
+    small: RealSvd,
+    /// From the deepest up.
+    levels: Vec<Level>,
+    merge_buffer: RawView,
+}
+
+impl Tree {
+    /// Takes what [`decompose`](super::divide::decompose) takes.
+    pub(super) fn new(bands: &RawView, statuses: &Statuses) -> Result<Self> {
+        let padded = Padded::new(bands)?;
+        let small = padded.blocks_at(padded.even_depth, true, statuses)?;
+        let merge_cols = if padded.even_depth == 0 { 0 } else { part_cols(&small.values, padded.order()) };
+        let mut tree = Self { merge_buffer: row_major_like(&small.values, merge_cols)?, small, levels: Vec::new() };
+
+        let mut edges = row_major_like(tree.values(), 2)?;
+        let [small_v, small_edges] = [&tree.small.v, &edges].map(|view| by_block(view, padded.even_depth));
+        for (col, row) in [small_v.rows - 1, 0].into_iter().enumerate() {
+            Transfer::new(&small_v.row_range(row..row + 1).transposed(), &small_edges.col_range(col..col + 1)).run()?;
+        }
+        for depth in (0..padded.even_depth).rev() {
+            let level = Level::solve(&padded.bands, depth, Children::Edges(&edges), tree.values(), statuses)?;
+            if depth > 0 {
+                edges = tree.merged_edges(&level, &edges)?;
+            }
+            tree.levels.push(level);
+        }
+        Ok(tree)
+    }
+
+    /// With those of the padding first.
+    pub(super) fn values(&self) -> &RawView {
+        &self.small.values
+    }
+
+    /// A block's first row comes from its first child alone, and its last from the second.
+    fn merged_edges(&self, level: &Level, edges: &RawView) -> Result<RawView> {
+        let merged = row_major_like(edges, 2)?;
+        let [from, to] = [edges, &merged].map(|view| by_block(view, level.depth));
+        self.for_each_part(level, Side::Right, |part, rows, cols| {
+            let edge = if rows.start == 0 { 1..2 } else { 0..1 };
+            Product::new(&part.transposed(), &from.block(rows, edge.clone())).run(&to.block(cols, edge))
+        })?;
+        Ok(merged)
+    }
+
+    /// C ← Uᵀ·C or Vᵀ·C. `c` and `spare` are alike, row-major and without gaps, and may change places.
+    pub(super) fn project(&self, side: Side, c: &mut RawView, spare: &mut RawView) -> Result<()> {
+        self.multiply_small(&self.small_vectors(side).transposed(), c, spare)?;
+        self.levels.iter().try_for_each(|level| self.multiply(level, side, true, c, spare))
+    }
+
+    /// C ← U·C or V·C, as in [`project`](Self::project).
+    pub(super) fn expand(&self, side: Side, c: &mut RawView, spare: &mut RawView) -> Result<()> {
+        self.levels.iter().rev().try_for_each(|level| self.multiply(level, side, false, c, spare))?;
+        self.multiply_small(&self.small_vectors(side), c, spare)
+    }
+
+    fn small_vectors(&self, side: Side) -> RawView {
+        let u = self.small.u.as_ref().filter(|_| side == Side::Left);
+        by_block(u.unwrap_or(&self.small.v), self.levels.len() as u32)
+    }
+
+    fn multiply_small(&self, vectors: &RawView, c: &mut RawView, spare: &mut RawView) -> Result<()> {
+        let [from, to] = [&*c, spare].map(|view| by_block(&as_reals(view), self.levels.len() as u32));
+        std::mem::swap(c, spare);
+        Product::new(vectors, &from).run(&to)
+    }
+
+    fn multiply(
+        &self,
+        level: &Level,
+        side: Side,
+        transposed: bool,
+        c: &mut RawView,
+        spare: &mut RawView,
+    ) -> Result<()> {
+        let [from, to] = [&*c, spare].map(|view| by_block(&as_reals(view), level.depth));
+        std::mem::swap(c, spare);
+        self.for_each_part(level, side, |part, rows, cols| {
+            let (part, inner, outer) = if transposed { (part.transposed(), rows, cols) } else { (part, cols, rows) };
+            let beta = if inner.start == 0 { RawCoefficient::ZERO } else { RawCoefficient::ONE };
+            Product::new(&part, &from.row_range(inner)).beta(beta).run(&to.row_range(outer))
+        })
+    }
+
+    /// Calls `work` with each part of a level's merge matrices, a member for each block, and its rows and columns.
+    fn for_each_part(
+        &self,
+        level: &Level,
+        side: Side,
+        work: impl Fn(RawView, Range<usize>, Range<usize>) -> Result<()>,
+    ) -> Result<()> {
+        let (width, step) = (level.width(), self.merge_buffer.cols);
+        for first in (0..width).step_by(step) {
+            let cols = first..width.min(first + step);
+            let both = level.merge_by_child(&level.merge_columns(side, &cols, &self.merge_buffer)?);
+            for child in 0..2 {
+                let (count, batch_stride) = (both.count / 2, 2 * both.batch_stride);
+                let part = RawView { count, batch_stride, ..both.members(child..child + 1) };
+                work(part, child * both.rows..(child + 1) * both.rows, cols.clone())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How many of `cols` columns like `column` to hold at once: few next to a square, unless that is small.
+pub(super) fn part_cols(column: &RawView, cols: usize) -> usize {
+    let column_bytes = column.count * column.rows * column.element.bytes();
+    (column.device().tuning().svd.part_bytes / column_bytes).max(column.rows / 8).next_multiple_of(4).clamp(1, cols)
+}
+
+/// Real vectors act alike on the real and the imaginary parts, which are then columns of their own.
+fn as_reals(view: &RawView) -> RawView {
+    let element = view.element.real();
+    narrowed(&RawView { element, ..view.clone() }, view.cols * view.element.bytes() / element.bytes())
+}
