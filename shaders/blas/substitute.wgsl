@@ -17,11 +17,10 @@ struct Params {
     upper: u32,
     conjugate: u32,
     diagonal: u32,
-    // Whether b counts as the identity, whatever it holds.
-    inverts: u32,
 }
 
 const DIAGONAL_STORED = 0u;
+// With this one, b counts as the identity, whatever it holds.
 const DIAGONAL_RECIPROCALS = 2u;
 // The entries of a row that are fetched while the steps before them run.
 const AHEAD = 8u;
@@ -62,7 +61,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var x: array<Scalar, COLUMNS>;
     @unroll for (var j = 0u; j < COLUMNS; j++) {
         x[j] = choose(ZERO, ONE, row == first_col + j);
-        if exists && params.inverts == 0u && first_col + j < params.cols {
+        if exists && params.diagonal != DIAGONAL_RECIPROCALS && first_col + j < params.cols {
             x[j] = b[at(params.b, member, row, first_col + j)];
         }
     }

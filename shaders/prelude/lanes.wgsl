@@ -25,7 +25,6 @@
 
     // The value of thread `lane` in this thread's aligned run of `width`.
     fn lane_read_real(x: Real, lane: u32, width: u32) -> Real { return subgroupShuffle(x, (own_lane & ~(width - 1u)) | lane); }
-    fn lane_read_bits(x: u32, lane: u32, width: u32) -> u32 { return subgroupShuffle(x, (own_lane & ~(width - 1u)) | lane); }
 } @else {
     struct Invocation { @builtin(local_invocation_index) index: u32 }
 
@@ -33,7 +32,6 @@
     fn lane_xor_real(x: Real, mask: u32) -> Real { return x; }
     fn lane_xor_bits(x: u32, mask: u32) -> u32 { return x; }
     fn lane_read_real(x: Real, lane: u32, width: u32) -> Real { return x; }
-    fn lane_read_bits(x: u32, lane: u32, width: u32) -> u32 { return x; }
 }
 
 // Every thread of an aligned run of `width` gets the same bits.
@@ -55,13 +53,11 @@ fn lanes_max_bits(x: u32, width: u32) -> u32 {
 }
 
 @if (IS_COMPLEX) {
-    fn lane_xor(x: Scalar, mask: u32) -> Scalar { return from_parts(lane_xor_real(re(x), mask), lane_xor_real(im(x), mask)); }
     fn lane_read(x: Scalar, lane: u32, width: u32) -> Scalar {
         return from_parts(lane_read_real(re(x), lane, width), lane_read_real(im(x), lane, width));
     }
     fn lanes_sum(x: Scalar, width: u32) -> Scalar { return from_parts(lanes_sum_real(re(x), width), lanes_sum_real(im(x), width)); }
 } @else {
-    fn lane_xor(x: Scalar, mask: u32) -> Scalar { return lane_xor_real(x, mask); }
     fn lane_read(x: Scalar, lane: u32, width: u32) -> Scalar { return lane_read_real(x, lane, width); }
     fn lanes_sum(x: Scalar, width: u32) -> Scalar { return lanes_sum_real(x, width); }
 }

@@ -104,8 +104,7 @@ impl Triangular {
             .uint("members_a_group", teams / teams_a_member)
             .uint("upper", self.upper.into())
             .uint("conjugate", self.conjugate.into())
-            .uint("diagonal", if reciprocals.is_some() { 2 } else { (self.diagonal == Diagonal::Unit).into() })
-            .uint("inverts", reciprocals.is_some().into());
+            .uint("diagonal", if reciprocals.is_some() { 2 } else { (self.diagonal == Diagonal::Unit).into() });
         match teams / teams_a_member {
             0 => kernel.launch_flat(teams_a_member.div_ceil(teams), b.count),
             members => kernel.launch_packed(members, b.count),

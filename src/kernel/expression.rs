@@ -1,18 +1,11 @@
-//! The integer and boolean expressions of `@unroll` and `@if`, in WGSL's syntax. A boolean is 0 or 1.
+//! The integer and boolean expressions of `@unroll` and `@if`, in WGSL's syntax without the bitwise operators.
+//! A boolean is 0 or 1.
 
 /// Names and values; a later entry hides an earlier one.
 pub(super) type Scope = Vec<(String, i64)>;
 
 /// From the loosest binding to the tightest, longer spellings first.
-const OPERATORS: [&[&str]; 7] = [
-    &["||"],
-    &["&&"],
-    &["==", "!=", "<=", ">=", "<", ">"],
-    &["&", "|", "^"],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
+const OPERATORS: [&[&str]; 5] = [&["||"], &["&&"], &["==", "!=", "<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
 
 pub(super) fn evaluate(text: &str, scope: &Scope) -> Option<i64> {
     let mut parser = Parser { rest: text, scope };
@@ -68,8 +61,7 @@ impl Parser<'_> {
 
 fn call(function: &str, arguments: &[i64]) -> Option<i64> {
     match (function, arguments) {
-        ("u32" | "i32", &[value]) => Some(value),
-        ("firstLeadingBit", &[value]) => value.checked_ilog2().map(i64::from),
+        ("u32", &[value]) => Some(value),
         ("min", &[left, right]) => Some(left.min(right)),
         ("max", &[left, right]) => Some(left.max(right)),
         ("select", &[if_false, if_true, condition]) => Some(if condition == 0 { if_false } else { if_true }),
@@ -87,11 +79,6 @@ fn apply(operator: &str, left: i64, right: i64) -> Option<i64> {
         ">=" => (left >= right).into(),
         "<" => (left < right).into(),
         ">" => (left > right).into(),
-        "&" => left & right,
-        "|" => left | right,
-        "^" => left ^ right,
-        "<<" => left.checked_shl(right.try_into().ok()?)?,
-        ">>" => left.checked_shr(right.try_into().ok()?)?,
         "+" => left.checked_add(right)?,
         "-" => left.checked_sub(right)?,
         "*" => left.checked_mul(right)?,
@@ -107,11 +94,11 @@ mod tests {
     #[test]
     fn follows_wgsl_precedence() {
         let scope = vec![("N".to_owned(), 3), ("N".to_owned(), 8)];
-        let cases = [("1u + N * 2u", 17), ("(N - 1u) % 4u << 1u", 6), ("N > 4u && !false", 1), ("max(N / 16u, 1u)", 1)];
+        let cases = [("1u + N * 2u", 17), ("(N - 1u) % 4u * 2u", 6), ("N > 4u && !false", 1), ("max(N / 16u, 1u)", 1)];
         for (text, value) in cases {
             assert_eq!(evaluate(text, &scope), Some(value), "{text}");
         }
-        for text in ["M", "1.5", "N / 0u", "(N", "N N"] {
+        for text in ["M", "1.5", "N / 0u", "(N", "N N", "N << 1u", "N & 1u"] {
             assert_eq!(evaluate(text, &scope), None, "{text}");
         }
     }

@@ -174,7 +174,7 @@ impl Factors {
             q.fill_with_diagonal(0.0, 1.0)?;
             // Columns left of a panel are still those of the identity, and are 0 in the rows that it rotates.
             self.blocks().rev().try_for_each(|block| self.sweep(&block, &q.col_range(block.cols.start..cols), true))?;
-            Transfer::new(&q, &q).poisoned(&self.scaling.statuses).run()
+            q.poison(&self.scaling.statuses)
         })?;
         Ok(q)
     }
