@@ -3,6 +3,7 @@
 mod adapter;
 mod dispatch;
 mod pipeline;
+mod probe;
 mod queue;
 #[cfg(feature = "wgpu-31")]
 mod sharing;
