@@ -5,10 +5,13 @@
 //!
 //! Where each submission idles the device, calls that follow each other within the backend's `submission_gap` share
 //! one. A thread of the queue's own submits them when the gap has passed, if nothing else has by then.
+//!
+//! A submission that fails drops the launches of every thread. Each call that is still running gets the error, and the
+//! device goes on. A call that has returned cannot be told, and its arrays may be anywhere, so then the device is lost.
 
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::thread::JoinHandle;
+use std::thread::{JoinHandle, ThreadId};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
@@ -24,6 +27,7 @@ const LONGEST_LIST: usize = 128;
 thread_local! {
     /// The queues on which this thread is inside a scope.
     static SCOPES: RefCell<Vec<*const LaunchQueue>> = const { RefCell::new(Vec::new()) };
+    static THREAD: ThreadId = std::thread::current().id();
 }
 
 pub(super) struct LaunchQueue {
@@ -42,6 +46,8 @@ struct State {
 #[derive(Default)]
 struct Pending {
     launches: Vec<Launch>,
+    /// The threads that `launches` came from.
+    callers: Vec<ThreadId>,
     submitted_in_chain: usize,
     /// The multiplications that have been announced for `launches`.
     work: usize,
@@ -49,8 +55,9 @@ struct Pending {
     gap_ends: Option<Instant>,
     /// Whether a finished call is among `launches`.
     is_held_back: bool,
-    /// Of a submission by the pacer, for the next caller.
-    failure: Option<Error>,
+    /// The threads whose launches were dropped, each until its call or outermost scope ends.
+    failures: Vec<(ThreadId, Error)>,
+    lost: Option<Error>,
     is_closed: bool,
 }
 
@@ -77,10 +84,16 @@ impl LaunchQueue {
     }
 
     pub(super) fn push(&self, launch: Launch) -> Result<()> {
-        let mut pending = self.state.pending.lock();
+        let (mut pending, thread) = (self.state.pending.lock(), THREAD.with(|&id| id));
+        // What follows a dropped launch would index by memory that was never written.
+        self.outcome(&mut pending)?;
         pending.launches.push(launch);
+        if !pending.callers.contains(&thread) {
+            pending.callers.push(thread);
+        }
         if pending.launches.len() >= pending.submitted_in_chain.clamp(FIRST_LIST, LONGEST_LIST) {
-            self.state.submit(&mut pending)?;
+            self.state.submit(&mut pending);
+            self.outcome(&mut pending)?;
         }
         drop(pending);
         self.end_call_unless_in_scope()
@@ -89,30 +102,45 @@ impl LaunchQueue {
     pub(super) fn make_room(&self, work: usize, most_work: usize) -> Result<()> {
         let mut pending = self.state.pending.lock();
         if pending.work.saturating_add(work) > most_work {
-            self.state.submit(&mut pending)?;
+            self.state.submit(&mut pending);
         }
         pending.work = pending.work.saturating_add(work);
-        Ok(())
+        self.outcome(&mut pending)
     }
 
     pub(super) fn end_call_unless_in_scope(&self) -> Result<()> {
-        if SCOPES.with_borrow(|scopes| scopes.contains(&std::ptr::from_ref(self))) {
+        if self.is_in_scope() {
             return Ok(());
         }
         let (mut pending, now) = (self.state.pending.lock(), Instant::now());
-        if self.pacer.is_some() && pending.gap_ends.is_some_and(|end| now < end) {
-            if !pending.launches.is_empty() && !std::mem::replace(&mut pending.is_held_back, true) {
-                self.state.changed.notify_one();
-            }
-            return Ok(());
+        if self.pacer.is_none() || pending.gap_ends.is_none_or(|end| end <= now) {
+            let gap_ends = (!pending.launches.is_empty()).then(|| now + self.gap);
+            self.state.end_chain(&mut pending, gap_ends);
+        } else if !pending.launches.is_empty() && !std::mem::replace(&mut pending.is_held_back, true) {
+            self.state.changed.notify_one();
         }
-        let gap_ends = (!pending.launches.is_empty()).then(|| now + self.gap);
-        self.state.end_chain(&mut pending, gap_ends)
+        self.outcome(&mut pending)
     }
 
     /// Submits at once, for a transfer or a wait.
     pub(super) fn submit(&self) -> Result<()> {
-        self.state.end_chain(&mut self.state.pending.lock(), None)
+        let mut pending = self.state.pending.lock();
+        self.state.end_chain(&mut pending, None);
+        self.outcome(&mut pending)
+    }
+
+    fn is_in_scope(&self) -> bool {
+        SCOPES.with_borrow(|scopes| scopes.contains(&std::ptr::from_ref(self)))
+    }
+
+    /// Fails if work that this thread may rely on was dropped.
+    fn outcome(&self, pending: &mut Pending) -> Result<()> {
+        pending.lost.clone().map_or(Ok(()), Err)?;
+        match pending.failures.iter().position(|(thread, _)| THREAD.with(|own| own == thread)) {
+            None => Ok(()),
+            Some(index) if self.is_in_scope() => Err(pending.failures[index].1.clone()),
+            Some(index) => Err(pending.failures.swap_remove(index).1),
+        }
     }
 }
 
@@ -131,28 +159,49 @@ impl State {
             match pending.gap_ends.filter(|_| pending.is_held_back) {
                 None => self.changed.wait(&mut pending),
                 Some(end) if Instant::now() < end => drop(self.changed.wait_until(&mut pending, end)),
-                Some(_) => pending.failure = self.end_chain(&mut pending, None).err(),
+                Some(_) => self.end_chain(&mut pending, None),
             }
         }
     }
 
-    fn end_chain(&self, pending: &mut Pending, gap_ends: Option<Instant>) -> Result<()> {
-        let result = self.submit(pending);
-        (pending.submitted_in_chain, pending.gap_ends) = (0, gap_ends);
-        result
+    fn end_chain(&self, pending: &mut Pending, gap_ends: Option<Instant>) {
+        pending.gap_ends = gap_ends;
+        self.submit(pending);
+        pending.submitted_in_chain = 0;
     }
 
-    fn submit(&self, pending: &mut Pending) -> Result<()> {
-        (pending.work, pending.is_held_back) = (0, false);
+    fn submit(&self, pending: &mut Pending) {
         pending.submitted_in_chain += pending.launches.len();
-        let result = if pending.launches.is_empty() { Ok(()) } else { self.backend.run(&pending.launches) };
+        if !pending.launches.is_empty()
+            && let Err(error) = self.backend.run(&pending.launches)
+        {
+            pending.fail(error);
+        }
+        (pending.work, pending.is_held_back) = (0, false);
         pending.launches.clear();
-        pending.failure.take().map_or(result, Err)
+        pending.callers.clear();
+    }
+}
+
+impl Pending {
+    fn fail(&mut self, error: Error) {
+        // The next call may well fail too, and must not have returned by then.
+        self.gap_ends = None;
+        match error {
+            Error::DeviceLost { .. } => self.lost = Some(error),
+            _ if self.is_held_back => {
+                self.lost =
+                    Some(Error::DeviceLost { reason: format!("the work of earlier calls was dropped: {error}") });
+            }
+            _ => self.failures.extend(self.callers.iter().map(|&thread| (thread, error.clone()))),
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::any::Any;
+    use std::sync::atomic::Ordering;
     use std::sync::mpsc::Receiver;
 
     use super::*;
@@ -163,12 +212,45 @@ mod tests {
     fn after_three_calls(gap: Duration) -> (LaunchQueue, Receiver<usize>) {
         let (backend, lengths) = Collector::new(Capabilities::FLOOR);
         let queue = LaunchQueue::new(Arc::new(backend), gap);
-        for _ in 0..3 {
-            queue
-                .push(Launch { pipeline: Arc::new(()), bindings: Vec::new(), params: Vec::new(), groups: [1; 3] })
-                .unwrap();
-        }
+        (0..3).for_each(|_| queue.push(launch()).unwrap());
         (queue, lengths)
+    }
+
+    fn launch() -> Launch {
+        Launch { pipeline: Arc::new(()), bindings: Vec::new(), params: Vec::new(), groups: [1; 3] }
+    }
+
+    fn refuse_next_list(queue: &LaunchQueue) {
+        let backend: &dyn Any = &*queue.state.backend;
+        backend.downcast_ref::<Collector>().unwrap().refuses_next_list.store(true, Ordering::Relaxed);
+    }
+
+    fn on_another_thread(call: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+        std::thread::scope(|scope| scope.spawn(call).join().unwrap())
+    }
+
+    #[test]
+    fn a_failed_submission_fails_each_call_in_it_and_no_later_one() {
+        let ((queue, lengths), refusal) = (after_three_calls(Duration::ZERO), Err(Error::OutOfMemory { bytes: 0 }));
+        let scope = queue.enter_scope();
+        queue.push(launch()).unwrap();
+        refuse_next_list(&queue);
+        assert_eq!(on_another_thread(|| queue.push(launch())), refusal);
+        assert_eq!(on_another_thread(|| queue.push(launch())), Ok(()));
+        assert_eq!([queue.submit(), queue.push(launch())], [refusal.clone(), refusal.clone()]);
+        drop(scope);
+        assert_eq!(queue.end_call_unless_in_scope(), refusal);
+        assert_eq!(queue.push(launch()).and(queue.submit()), Ok(()));
+        assert_eq!(lengths.try_iter().collect::<Vec<_>>(), [1; 5]);
+    }
+
+    #[test]
+    fn dropping_the_work_of_a_call_that_has_returned_loses_the_device() {
+        let (queue, _lengths) = after_three_calls(Duration::from_secs(3600));
+        refuse_next_list(&queue);
+        for outcome in [on_another_thread(|| queue.submit()), queue.submit(), queue.push(launch()), queue.submit()] {
+            assert!(matches!(outcome, Err(Error::DeviceLost { .. })), "{outcome:?}");
+        }
     }
 
     #[test]

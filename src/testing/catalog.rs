@@ -4,6 +4,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use num_complex::Complex;
@@ -11,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::APPLE_LIKE;
 use crate::backend::{Backend, Capabilities, Download, KernelModule, Launch, Memory, Pipeline};
-use crate::{BackendKind, Device, DeviceInfo, DeviceKind, Result, Scalar};
+use crate::{BackendKind, Device, DeviceInfo, DeviceKind, Error, Result, Scalar};
 
 /// Each family calls its routines on shapes that reach all its kernels. Reads give zeros.
 fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
@@ -95,6 +96,7 @@ pub(crate) struct Collector {
     info: DeviceInfo,
     kernels: Arc<Mutex<Vec<KernelModule>>>,
     lists: Sender<usize>,
+    pub(crate) refuses_next_list: AtomicBool,
 }
 
 impl Collector {
@@ -103,7 +105,7 @@ impl Collector {
         let (name, driver, kind) = ("catalog".to_owned(), String::new(), DeviceKind::Discrete);
         let info = DeviceInfo { name, backend: BackendKind::Wgpu, api: "none", driver, kind, capabilities };
         let (lists, lengths) = channel();
-        (Self { info, kernels: Arc::default(), lists }, lengths)
+        (Self { info, kernels: Arc::default(), lists, refuses_next_list: false.into() }, lengths)
     }
 }
 
@@ -135,6 +137,9 @@ impl Backend for Collector {
     }
 
     fn run(&self, launches: &[Launch]) -> Result<()> {
+        if self.refuses_next_list.swap(false, Ordering::Relaxed) {
+            return Err(Error::OutOfMemory { bytes: 0 });
+        }
         self.lists.send(launches.len()).unwrap();
         Ok(())
     }
