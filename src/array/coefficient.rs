@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use num_complex::Complex;
 
-use super::{ArrayRef, RawView, Vector, View};
+use super::{ArrayRef, RawView, Vector, View, ViewMut};
 use crate::{Error, Result, Scalar};
 
 /// A scalar argument: a number, or a vector on the device, so that one routine's result feeds the next with no read
@@ -67,6 +67,12 @@ impl<'a, T: Scalar> From<&'a Vector<T>> for Coefficient<'a, T> {
 
 impl<'a, T: Scalar> From<&'a View<'_, T, 1>> for Coefficient<'a, T> {
     fn from(vector: &'a View<'_, T, 1>) -> Self {
+        Self::from(&**vector)
+    }
+}
+
+impl<'a, T: Scalar> From<&'a ViewMut<'_, T, 1>> for Coefficient<'a, T> {
+    fn from(vector: &'a ViewMut<'_, T, 1>) -> Self {
         Self::from(&**vector)
     }
 }

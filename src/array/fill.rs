@@ -2,8 +2,7 @@
 
 use num_complex::Complex;
 
-use super::transfer::launch_elementwise;
-use super::{RawView, Statuses};
+use super::{RawView, Statuses, launch_elementwise};
 use crate::Result;
 use crate::kernel::{Kernel, Shader, shader};
 

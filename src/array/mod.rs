@@ -4,6 +4,7 @@
 //! the slice: it has the methods, and routines take it. Under all of them lies the untyped [`RawView`].
 
 mod coefficient;
+mod elementwise;
 mod fill;
 mod host;
 mod owned;
@@ -19,11 +20,12 @@ mod view;
 
 pub use coefficient::Coefficient;
 pub(crate) use coefficient::RawCoefficient;
+pub(crate) use elementwise::launch_elementwise;
 pub use host::{Order, PendingRead};
 pub use owned::{Array, Batch, Matrix, Vector};
-pub(crate) use raw::RawView;
+pub(crate) use raw::{RawView, binding_limit};
 pub use reference::{ArrayRef, Axes, MatrixAxes};
 pub(crate) use scaling::{Scaling, unscale_solution};
 pub use status::{Status, Statuses};
-pub(crate) use transfer::{Transfer, launch_elementwise};
+pub(crate) use transfer::Transfer;
 pub use view::{View, ViewMut};

@@ -8,6 +8,9 @@ use super::{ArrayRef, Order, RawView, Statuses};
 use crate::{Device, Result, Scalar};
 
 /// A [`Vector`], [`Matrix`] or [`Batch`] that owns its device memory. Its methods are those of [`ArrayRef`].
+///
+/// The result of a factorization carries its [`Status`](crate::Status), which reading checks. Borrowing it as a `&mut
+/// ArrayRef`, as any method that takes `&mut self` does, clears the status of all members, even if nothing is written.
 pub struct Array<T, const AXES: usize>(Stored<T, AXES>);
 
 /// A vector on a device.
@@ -24,6 +27,9 @@ pub type Vector<T> = Array<T, 1>;
 pub type Matrix<T> = Array<T, 2>;
 
 /// Matrices of one shape on a device, which routines work on side by side.
+///
+/// Each member may take [`max_matrix_bytes`](crate::DeviceInfo::max_matrix_bytes), or 256 bytes less if there are
+/// several and their size is no multiple of 256 bytes.
 pub type Batch<T> = Array<T, 3>;
 
 impl<T: Scalar, const AXES: usize> Array<T, AXES> {

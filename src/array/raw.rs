@@ -43,6 +43,11 @@ impl RawView {
         if asked > allowed {
             return Err(Error::TooLarge { what: format!("a {rows} x {cols} matrix"), asked, allowed, unit: "bytes" });
         }
+        // Bindings start at aligned addresses, so that of a later member takes in some bytes before it.
+        if count > 1 && !asked.is_multiple_of(ALIGNMENT) && asked > allowed - ALIGNMENT {
+            let what = format!("each {rows} x {cols} member of a batch");
+            return Err(Error::TooLarge { what, asked, allowed: allowed - ALIGNMENT, unit: "bytes" });
+        }
         require_countable([count, rows, cols])?;
         let buffer = Arc::new(Buffer::new(device, asked.saturating_mul(count as u64))?);
         let (row_stride, col_stride) = match order {
@@ -220,7 +225,7 @@ pub(super) fn require_countable(shape @ [_, rows, cols]: [usize; 3]) -> Result<(
     }
 }
 
-fn binding_limit(device: &Device, element: Element) -> u64 {
+pub(crate) fn binding_limit(device: &Device, element: Element) -> u64 {
     device.capabilities().max_binding_bytes.min(MAX_ELEMENTS_A_BINDING * element.bytes() as u64)
 }
 

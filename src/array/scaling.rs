@@ -1,7 +1,6 @@
 //! Bringing each matrix near 1 by a power of two, which is exact, so that no square or sum overflows or underflows.
 
-use super::transfer::launch_elementwise;
-use super::{RawView, Statuses};
+use super::{RawView, Statuses, launch_elementwise};
 use crate::Result;
 use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;

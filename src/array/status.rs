@@ -3,8 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::transfer::launch_elementwise;
-use super::{Order, RawView};
+use super::{Order, RawView, launch_elementwise};
 use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
 use crate::{Error, Result};
@@ -39,6 +38,7 @@ impl Status {
 
 /// The [`Status`] of each matrix of a call. It stays on the device until it is asked for.
 #[derive(Clone)]
+#[must_use = "a matrix may have failed, which `check` tells"]
 pub struct Statuses(RawView);
 
 impl Statuses {

@@ -1,4 +1,6 @@
 use super::*;
+use crate::backend::Capabilities;
+use crate::testing::catalog::Catalog;
 use crate::testing::inputs::normal;
 use crate::testing::{Guarded, HostMatrix, devices, for_each_scalar};
 use crate::{Device, Error, Result, Scalar};
@@ -102,6 +104,21 @@ fn a_batch_larger_than_a_binding_is_split() {
     let last_column: Vec<f32> = data.iter().skip(1000).step_by(1001).copied().collect();
     assert_eq!(batch.block(.., 1000..).unwrap().read_row_major().unwrap(), last_column);
     assert!(batch.read_row_major().unwrap() == data);
+}
+
+#[test]
+fn members_may_have_the_size_that_is_stated_and_no_more() {
+    Catalog::of_work(Capabilities::FLOOR, |gpu| {
+        let most = gpu.info().max_matrix_bytes() as usize / 4;
+        for (count, rows) in [(1, most - 1), (2, most), (2, most - 64), (2, most - 65)] {
+            Batch::<f32>::zeros(gpu, count, rows, 1)?;
+        }
+        for rows in [most - 1, most - 63] {
+            let error = Batch::<f32>::zeros(gpu, 2, rows, 1).unwrap_err().to_string();
+            assert!(error.contains("member of a batch") && error.ends_with("the limit is 134217472"), "{error}");
+        }
+        Ok(())
+    });
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Copies between views of any strides, with what factorizations do to their input and output on the way.
 
-use super::{Order, RawView, Scaling, Statuses};
+use super::{Order, RawView, Scaling, Statuses, launch_elementwise};
 use crate::Result;
 use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
@@ -8,9 +8,6 @@ use crate::scalar::Element;
 static COPY: Shader = shader!("array/copy", "array/convert", "array/elementwise");
 static TRANSPOSE: Shader = shader!("array/transpose", "array/convert");
 static COPY_WORDS: Shader = shader!("array/copy_words", "array/elementwise");
-
-const THREADS: usize = 256;
-const ELEMENTS_A_THREAD: usize = 8;
 
 /// A copy between two views of one shape. They may be the same view, and must not overlap otherwise.
 /// The source may be real where the destination is complex. Views of u32 take none of the options.
@@ -111,24 +108,5 @@ impl<'a> Transfer<'a> {
             .uint("rows", source.rows)
             .uint("cols", source.cols)
             .launch_flat(source.rows.div_ceil(tile) * source.cols.div_ceil(tile), destination.count)
-    }
-}
-
-/// Launches a kernel that is built on `array/elementwise.wgsl` over the elements of `view`.
-pub(crate) fn launch_elementwise(kernel: Kernel<'_>, view: &RawView) -> Result<()> {
-    if view.is_empty() {
-        return Ok(());
-    }
-    let (size, per_group) = (view.rows * view.cols, THREADS * ELEMENTS_A_THREAD);
-    let members_a_group = if view.count > 1 { per_group / size } else { 0 };
-    let kernel = kernel
-        .constant("THREADS", THREADS)
-        .constant("ELEMENTS", ELEMENTS_A_THREAD)
-        .uint("rows", view.rows)
-        .uint("cols", view.cols)
-        .uint("members_a_group", members_a_group);
-    match members_a_group {
-        0 => kernel.launch_flat(size.div_ceil(per_group), view.count),
-        _ => kernel.launch_packed(members_a_group, view.count),
     }
 }

@@ -12,7 +12,7 @@ const METHODS: [(&str, Method); 2] = [("fused", fused), ("general", general)];
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     for shape in [[9999, 3, 3], [9999, 9, 12], [9999, 33, 33], [1, 300, 12], [1, 128, 128]] {
         let a = RawView::new(gpu, T::ELEMENT, shape, Order::ColumnMajor)?;
-        fused(&a, &Outputs::thin(&a)?.0)?;
+        fused(&a, &Outputs::thin(&a)?.0)?.check()?;
     }
     let a = RawView::new(gpu, T::ELEMENT, [1, 5, 4], Order::ColumnMajor)?;
     general(&a, &Outputs { u: None, s: a.workspace_of(a.element.real(), 4, 1)?, vt: None }).map(drop)
