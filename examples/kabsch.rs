@@ -51,7 +51,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let input = input.strided(0, [clouds, 3, 3], MAT3X3_STRIDES)?;
     let mut output = output.strided_mut(0, [clouds, 3, 3], MAT3X3_STRIDES)?;
     let mut align = || polar_into(&input, &mut output, None, PolarOptions::new().proper_rotation(true));
-    interop::prepare(&gpu, &mut align)?;
+    gpu.prepare(&mut align)?;
 
     let start = Instant::now();
     let mut encoder = device.create_command_encoder(&Default::default());

@@ -52,7 +52,7 @@ pub(crate) trait Backend: Any + Send + Sync {
 }
 
 /// A read in flight.
-pub(crate) trait Download: Send {
+pub(crate) trait Download: Send + Sync {
     /// Whether `finish` would return at once.
     fn is_ready(&mut self) -> Result<bool>;
 
@@ -93,7 +93,7 @@ pub(crate) struct Launch {
 }
 
 /// Work that is recorded for an application to submit.
-#[cfg(feature = "wgpu-31")]
+#[cfg_attr(not(feature = "wgpu-31"), allow(dead_code, reason = "only an application's encoder reads the steps"))]
 pub(crate) enum Step {
     Run(Vec<Launch>),
     Write { memory: Memory, offset: u64, data: Vec<u8> },

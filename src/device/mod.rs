@@ -3,7 +3,6 @@
 mod builder;
 mod pool;
 mod queue;
-#[cfg(feature = "wgpu-31")]
 mod recording;
 #[cfg(test)]
 mod tests;
@@ -26,8 +25,12 @@ use crate::{Error, Result};
 
 /// A GPU, or a software adapter in its place. Clones are cheap and refer to the same device.
 ///
-/// Calls submit their work and return; only reads and [`wait`](Self::wait) wait for it. Work runs in the order of the
-/// calls, also across threads.
+/// Calls submit their work and return. Reads, [`wait`](Self::wait),
+/// [`release_pooled_memory`](Self::release_pooled_memory) and the few calls that say so wait for it, and any call may
+/// block to bound the work in flight. Work runs in the order of the calls, also across threads.
+///
+/// If the driver refuses a submission, each call or [`scope`](Self::scope) that had work in it fails. If one of them
+/// has returned already, the device counts as lost.
 #[derive(Clone)]
 pub struct Device {
     shared: Arc<Shared>,
@@ -74,7 +77,8 @@ impl Device {
     }
 
     /// Gathers the calls that `calls` makes on this thread into few submissions, which is faster for many tiny ones.
-    /// Reads inside the scope still see everything before them.
+    /// Reads inside the scope still see everything before them. A submission that fails is an error of the whole
+    /// scope, and then the outputs of all its calls are unspecified.
     pub fn scope<R>(&self, calls: impl FnOnce() -> Result<R>) -> Result<R> {
         let scope = self.shared.queue.enter_scope();
         let result = calls();
@@ -93,7 +97,7 @@ impl Device {
         self.shared.pool.reset_peak();
     }
 
-    /// Returns the memory that is kept for reuse to the driver.
+    /// Returns the memory that is kept for reuse to the driver, and waits for the device.
     pub fn release_pooled_memory(&self) -> Result<()> {
         self.shared.pool.release_idle();
         self.shared.queue.submit()?;
@@ -161,16 +165,15 @@ impl Device {
 
     /// The backend, once it has been handed every launch recorded so far.
     pub(crate) fn submitted(&self) -> Result<&dyn Backend> {
-        #[cfg(feature = "wgpu-31")]
         if self.is_recording() {
-            return Err(Error::invalid("record", "nothing can be read or waited for until the recording is submitted"));
+            let routine = if self.is_preparing() { "prepare" } else { "record" };
+            return Err(Error::invalid(routine, "nothing can be read or waited for inside it, since no work has run"));
         }
         self.shared.queue.submit()?;
         Ok(self.backend())
     }
 
     pub(crate) fn write(&self, memory: &Memory, offset: u64, data: &[u8]) -> Result<()> {
-        #[cfg(feature = "wgpu-31")]
         if self.is_recording() {
             recording::add_write(memory, offset, data);
             return Ok(());
@@ -179,7 +182,6 @@ impl Device {
     }
 
     pub(crate) fn enqueue(&self, launch: Launch) -> Result<()> {
-        #[cfg(feature = "wgpu-31")]
         if self.is_recording() {
             recording::add_launch(launch);
             return Ok(());

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
 use super::Device;
-#[cfg(feature = "wgpu-31")]
 use super::recording::Hold;
 use crate::backend::{ALIGNMENT, Memory};
 use crate::{Error, Result};
@@ -113,8 +113,7 @@ struct State {
     usage: MemoryUsage,
     most_ever_used: u64,
     clock: u64,
-    #[cfg(feature = "wgpu-31")]
-    holds: Vec<std::sync::Weak<Hold>>,
+    holds: Vec<Weak<Hold>>,
 }
 
 struct Idle {
@@ -133,11 +132,10 @@ impl Pool {
     }
 
     /// Keeps the memory in `hold` from being reused for as long as that lives.
-    #[cfg(feature = "wgpu-31")]
-    pub(super) fn respect(&self, hold: &std::sync::Arc<Hold>) {
+    pub(super) fn respect(&self, hold: &Arc<Hold>) {
         let holds = &mut self.0.lock().holds;
         holds.retain(|hold| hold.strong_count() > 0);
-        holds.push(std::sync::Arc::downgrade(hold));
+        holds.push(Arc::downgrade(hold));
     }
 
     pub(super) fn release_idle(&self) {
@@ -151,10 +149,8 @@ impl Pool {
 impl State {
     fn reuse(&mut self, bytes: u64) -> Option<(u64, Memory)> {
         let blocks = self.idle.range((bytes, 0)..=(bytes, u64::MAX));
-        #[cfg(feature = "wgpu-31")]
-        let blocks = blocks.filter(|(_, block)| {
-            !self.holds.iter().filter_map(std::sync::Weak::upgrade).any(|hold| hold.reserves(&block.memory))
-        });
+        let blocks = blocks
+            .filter(|(_, block)| !self.holds.iter().filter_map(Weak::upgrade).any(|hold| hold.reserves(&block.memory)));
         let id = blocks.map(|(&(_, id), _)| id).next()?;
         let block = self.idle.remove(&(bytes, id))?;
         self.usage.pooled -= bytes;

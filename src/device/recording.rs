@@ -1,6 +1,6 @@
-//! Calls that are recorded for an application to submit, in place of being submitted.
+//! Calls that are recorded in place of being submitted: for an application to submit, or only to compile their kernels.
 //!
-//! Such work runs at a time that only the application knows. Until it is done, the pool must not give its memory to
+//! The application's work runs at a time that only it knows. Until it is done, the pool must not give its memory to
 //! anything else, which would be overwritten.
 
 use std::cell::RefCell;
@@ -29,9 +29,10 @@ impl Hold {
     }
 }
 
-pub(super) struct Recording {
+struct Recording {
     device: *const Shared,
-    steps: Vec<Step>,
+    /// None if the work will never run.
+    steps: Option<Vec<Step>>,
     hold: Arc<Hold>,
 }
 
@@ -39,50 +40,83 @@ thread_local! {
     static RECORDING: RefCell<Option<Recording>> = const { RefCell::new(None) };
 }
 
-/// Ends the recording when dropped, also by a panic.
-struct Guard;
+/// Puts back the thread's former recording, or none, when dropped, also by a panic.
+struct Restore(Option<Recording>);
 
-impl Drop for Guard {
+impl Drop for Restore {
     fn drop(&mut self) {
-        RECORDING.take();
+        RECORDING.set(self.0.take());
     }
 }
 
 impl Device {
+    /// Compiles the kernels and allocates the workspaces that `calls` needs on this device, so that the same calls do
+    /// not stall later. Any thread may do it.
+    ///
+    /// The calls are not run: arrays and accumulators keep their contents, and new arrays hold nothing. Only a new
+    /// [`SparseMatrix`](crate::sparse::SparseMatrix) or [`Accumulator`](crate::qr::Accumulator) is really made. A read
+    /// or a wait is an error, and so is a routine that must poll for convergence.
+    ///
+    /// ```
+    /// let gpu = givens::Device::new()?;
+    /// gpu.prepare(|| givens::Batch::<f32>::zeros(&gpu, 1000, 3, 3)?.svd())?;
+    /// # Ok::<(), givens::Error>(())
+    /// ```
+    pub fn prepare<R>(&self, calls: impl FnOnce() -> Result<R>) -> Result<()> {
+        let _restore = self.start_recording("prepare", None, Arc::default())?;
+        calls().map(drop)
+    }
+
     /// What `calls` returns, what it would have submitted, and the hold on that work's memory.
+    #[cfg(feature = "wgpu-31")]
     pub(crate) fn record<R>(&self, calls: impl FnOnce() -> Result<R>) -> Result<(R, Vec<Step>, Arc<Hold>)> {
-        if RECORDING.with_borrow(Option::is_some) {
-            return Err(Error::invalid("record", "this thread is recording already"));
-        }
         let hold = Arc::default();
-        self.shared.pool.respect(&hold);
-        RECORDING.set(Some(Recording {
-            device: Arc::as_ptr(&self.shared),
-            steps: Vec::new(),
-            hold: Arc::clone(&hold),
-        }));
-        let guard = Guard;
+        let _restore = self.start_recording("record", Some(Vec::new()), Arc::clone(&hold))?;
         let result = calls()?;
-        let steps = RECORDING.take().map(|recording| recording.steps).unwrap_or_default();
-        drop(guard);
+        let steps = RECORDING.take().and_then(|recording| recording.steps).unwrap_or_default();
         // Launches that wait in the queue may use memory that the recording has since taken from the pool.
         self.submitted()?;
         Ok((result, steps, hold))
     }
 
-    pub(super) fn is_recording(&self) -> bool {
+    fn start_recording(&self, routine: &'static str, steps: Option<Vec<Step>>, hold: Arc<Hold>) -> Result<Restore> {
+        if RECORDING.with_borrow(Option::is_some) {
+            return Err(Error::invalid(routine, "this thread is inside `record` or `prepare` already"));
+        }
+        self.shared.pool.respect(&hold);
+        Ok(Restore(RECORDING.replace(Some(Recording { device: Arc::as_ptr(&self.shared), steps, hold }))))
+    }
+
+    /// Submits the work of `calls` even inside a recording, which may never run: for what later calls trust, such as
+    /// indices. Meanwhile the recording's memory is reserved against this thread too, so `calls` must do the allocating.
+    pub(crate) fn unrecorded<R>(&self, calls: impl FnOnce() -> Result<R>) -> Result<R> {
+        let _restore = Restore(RECORDING.take());
+        calls()
+    }
+
+    /// Whether this thread is inside `record` or `prepare`.
+    pub(crate) fn is_recording(&self) -> bool {
         RECORDING.with_borrow(|recording| {
             recording.as_ref().is_some_and(|recording| recording.device == Arc::as_ptr(&self.shared))
         })
     }
+
+    pub(crate) fn is_preparing(&self) -> bool {
+        self.is_recording()
+            && RECORDING.with_borrow(|recording| matches!(recording, Some(Recording { steps: None, .. })))
+    }
 }
 
-fn with_recording(change: impl FnOnce(&mut Recording)) {
-    RECORDING.with_borrow_mut(|recording| recording.as_mut().map(change));
+fn with_steps(change: impl FnOnce(&mut Vec<Step>, &Hold)) {
+    RECORDING.with_borrow_mut(|recording| {
+        if let Some(Recording { steps: Some(steps), hold, .. }) = recording {
+            change(steps, hold);
+        }
+    });
 }
 
 pub(super) fn add_launch(launch: Launch) {
-    with_recording(|Recording { steps, hold, .. }| {
+    with_steps(|steps, hold| {
         launch.bindings.iter().for_each(|binding| hold.add(&binding.memory));
         match steps.last_mut() {
             Some(Step::Run(launches)) => launches.push(launch),
@@ -92,7 +126,7 @@ pub(super) fn add_launch(launch: Launch) {
 }
 
 pub(super) fn add_write(memory: &Memory, offset: u64, data: &[u8]) {
-    with_recording(|Recording { steps, hold, .. }| {
+    with_steps(|steps, hold| {
         hold.add(memory);
         steps.push(Step::Write { memory: Arc::clone(memory), offset, data: data.to_vec() });
     });

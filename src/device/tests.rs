@@ -52,6 +52,17 @@ fn threads_that_share_a_device_get_right_answers() {
     }
 }
 
+/// The test is that this compiles.
+const _: () = {
+    use crate::*;
+    const fn shareable<T: Send + Sync + ?Sized>() {}
+    shareable::<(Device, DeviceBuilder, DeviceInfo, MemoryUsage, Error, Statuses, PendingRead<f32>)>();
+    shareable::<(Batch<f32>, View<f32, 2>, ViewMut<f32, 2>, Coefficient<f32>, ArrayRef<f32, 2>)>();
+    shareable::<(qr::Qr<f32>, qr::Accumulator<f32>, rotation::GivensQr<f32>, lstsq::Solution<f32>)>();
+    shareable::<(svd::Svd<f32>, svd::Polar<f32>, io::Contents, io::Dense<f32>, io::Error)>();
+    shareable::<(SparseMatrix<f32>, Coo<f32>, sparse::Csr<f32>, sparse::Ell<f32>, sparse::SortedEll<f32>)>();
+};
+
 #[test]
 fn threads_that_each_open_a_device_get_right_answers() {
     for backend in devices().iter().map(|gpu| gpu.info().backend()) {
@@ -120,6 +131,20 @@ fn large_transfers_from_a_rayon_pool_do_not_wait_for_each_other() {
             });
         });
     }
+}
+
+#[test]
+fn preparing_compiles_all_that_the_calls_need_and_submits_nothing() {
+    let calls = |gpu: &Device| Matrix::<f32>::zeros(gpu, 300, 40)?.qr()?.q();
+    let made = Catalog::of_work(NVIDIA_VULKAN, |gpu| calls(gpu).map(drop));
+    let prepared = Catalog::of_work(NVIDIA_VULKAN, |gpu| {
+        for error in [gpu.prepare(|| gpu.wait()), gpu.prepare(|| gpu.prepare(|| Ok(())))].map(Result::unwrap_err) {
+            assert!(error.to_string().starts_with("prepare: "), "{error}");
+        }
+        gpu.prepare(|| calls(gpu))?;
+        gpu.wait()
+    });
+    assert_eq!((prepared.kernels.len(), prepared.submissions), (made.kernels.len(), 0));
 }
 
 #[test]

@@ -33,7 +33,8 @@ impl Tuning {
     }
 }
 
-/// `default`, unless this is a debug build and `GIVENS_TUNING` (such as `qr.panel=16,svd.leaf=8`) names another value.
+/// `default`, unless this is a debug build and `GIVENS_TUNING` (such as `qr.block=128,svd.pass_groups=64`) names
+/// another value.
 pub(crate) fn knob(name: &str, default: usize) -> usize {
     let overrides = std::env::var("GIVENS_TUNING").ok().filter(|_| cfg!(debug_assertions)).unwrap_or_default();
     let value = overrides.split(',').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')?.parse().ok());

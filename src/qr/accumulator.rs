@@ -5,32 +5,37 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::Factors;
-use crate::array::{RawView, Scaling, Transfer};
+use crate::array::{RawView, Scaling, Transfer, binding_limit};
 use crate::{Array, ArrayRef, Device, Error, Matrix, Order, Result, Scalar, Statuses};
 
 /// The R of a matrix that arrives in blocks of rows, and the least-squares solution for right-hand sides that arrive
 /// with them. Its memory does not grow with the rows.
 ///
-/// Each block adds a rounding error of its own, so prefer few large blocks to very many small ones.
+/// Each block adds a rounding error of its own, so prefer few large blocks to very many small ones. A clone copies no
+/// device memory, and goes on by itself.
+///
+/// Inside [`Device::prepare`], adding rows compiles the kernels and leaves the accumulator as it was. Inside a recording
+/// for an application's encoder it is an error, since all rows would be lost if that work never ran.
 ///
 /// ```
-/// use givens::{Matrix, qr::Accumulator};
+/// use givens::{Matrix, Vector, qr::Accumulator};
 /// let gpu = givens::Device::new()?;
 /// let mut fit = Accumulator::new(&gpu, 2, 1)?;
 /// for t in [0.0f32, 1.0, 2.0] {
 ///     let rows = Matrix::from_row_major(&gpu, 1, 2, &[1.0, t])?;
-///     let values = Matrix::from_row_major(&gpu, 1, 1, &[1.0 + 2.0 * t])?;
+///     let values = Vector::from_slice(&gpu, &[1.0 + 2.0 * t])?;
 ///     fit.push_with_rhs(&rows, &values)?;
 /// }
 /// assert!((fit.solve()?.read_row_major()?[1] - 2.0).abs() < 1e-5);
 /// # Ok::<(), givens::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Accumulator<T> {
     state: State,
     scalar: PhantomData<T>,
 }
 
-/// Its arrays are replaced and never written, so that a failed call loses nothing.
+/// Its arrays are replaced and never written, so that a failed call loses nothing and clones can share them.
 #[derive(Clone)]
 struct State {
     r: RawView,
@@ -41,7 +46,8 @@ struct State {
 impl<T: Scalar> Accumulator<T> {
     /// For a matrix of `cols` columns, with this many right-hand sides, which may be 0.
     pub fn new(device: &Device, cols: usize, right_hand_sides: usize) -> Result<Self> {
-        let zeros = |width| Matrix::<T>::zeros(device, cols, width).map(|matrix| matrix.raw.clone());
+        let zeros =
+            |width| device.unrecorded(|| Matrix::<T>::zeros(device, cols, width)).map(|matrix| matrix.raw.clone());
         Ok(Self {
             state: State { r: zeros(cols)?, projection: zeros(right_hand_sides)?, rows: 0 },
             scalar: PhantomData,
@@ -53,17 +59,16 @@ impl<T: Scalar> Accumulator<T> {
         self.state.append("push", &a.raw, &a.raw.col_range(0..0), a.raw.rows as u64)
     }
 
-    /// Appends rows of the matrix, and the same rows of the right-hand sides.
-    pub fn push_with_rhs(&mut self, a: &ArrayRef<T, 2>, b: &ArrayRef<T, 2>) -> Result<()> {
+    /// Appends rows of the matrix, and the same rows of the right-hand sides: a matrix, or a vector if there is one.
+    pub fn push_with_rhs<const B_AXES: usize>(&mut self, a: &ArrayRef<T, 2>, b: &ArrayRef<T, B_AXES>) -> Result<()> {
         self.state.append("push_with_rhs", &a.raw, &b.raw, a.raw.rows as u64)
     }
 
     /// Appends all that `other` has seen. If that is on another device, this waits for it and copies through the host.
     ///
-    /// Across machines, send its [`r`](Self::r) and [`projection`](Self::projection), and
-    /// [`push_with_rhs`](Self::push_with_rhs) them.
+    /// Across machines, use [`merge_parts`](Self::merge_parts).
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        let device = self.state.r.device();
+        let device = self.device();
         let here = |view: &RawView| {
             if view.device().is(device) {
                 return Ok(view.clone());
@@ -73,6 +78,23 @@ impl<T: Scalar> Accumulator<T> {
         };
         let (r, projection) = (here(&other.state.r)?, here(&other.state.projection)?);
         self.state.append("merge", &r, &projection, other.state.rows)
+    }
+
+    /// Appends all that another accumulator has seen, from its [`r`](Self::r), [`projection`](Self::projection) and
+    /// [`rows`](Self::rows).
+    pub fn merge_parts(&mut self, r: &ArrayRef<T, 2>, projection: &ArrayRef<T, 2>, rows: u64) -> Result<()> {
+        r.raw.require_shape("merge_parts", "R", self.state.r.shape())?;
+        self.state.append("merge_parts", &r.raw, &projection.raw, rows)
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        self.state.r.device()
+    }
+
+    /// The columns of the matrix.
+    pub fn cols(&self) -> usize {
+        self.state.r.cols
     }
 
     /// How many rows it has seen.
@@ -85,7 +107,7 @@ impl<T: Scalar> Accumulator<T> {
         checked_copy(&self.state.r).map(|(r, statuses)| Array::from_raw(r, Some(statuses)))
     }
 
-    /// The rows of Qᴴ·B that go with [`r`](Self::r).
+    /// The rows of Qᴴ·B that go with [`r`](Self::r). Reading them fails if a row of A or B held NaN or infinity.
     pub fn projection(&self) -> Result<Matrix<T>> {
         checked_copy(&self.state.projection).map(|(projection, statuses)| Array::from_raw(projection, Some(statuses)))
     }
@@ -96,7 +118,8 @@ impl<T: Scalar> Accumulator<T> {
     /// by the SVD.
     pub fn solve(&self) -> Result<Matrix<T>> {
         let State { r, projection, rows } = &self.state;
-        if *rows < r.cols as u64 {
+        // Rows that are pushed while preparing are not counted.
+        if *rows < r.cols as u64 && !r.device().is_preparing() {
             return Err(Error::shape("solve", format!("{rows} rows do not determine {} unknowns", r.cols)));
         }
         let x = projection.workspace(r.cols, projection.cols)?;
@@ -111,16 +134,28 @@ impl State {
         self.r.require_same_device(routine, &[a, b])?;
         a.require_shape(routine, "the block of rows", [1, a.rows, self.r.cols])?;
         b.require_shape(routine, "the block of right-hand sides", [1, a.rows, self.projection.cols])?;
+        let device = a.device();
+        if device.is_recording() && !device.is_preparing() {
+            return Err(Error::invalid(
+                routine,
+                "an accumulator takes no rows inside `record`, whose work may never run",
+            ));
+        }
         let row_bytes = a.cols.max(b.cols).max(1) * a.element.bytes();
-        let step = (self.r.device().tuning().qr.stack_bytes / row_bytes).saturating_sub(a.cols).max(a.cols / 4).max(1);
-        let mut next = Self { rows: self.rows + rows, ..self.clone() };
-        a.device().scope(|| {
+        let rows_under_r = |bytes: usize| (bytes / row_bytes).saturating_sub(a.cols);
+        // Each step factors R again, so it takes more rows than the tuning says where R is large, if they can be bound.
+        let step = rows_under_r(device.tuning().qr.stack_bytes).max(a.cols / 4);
+        let step = step.min(rows_under_r(binding_limit(device, a.element) as usize)).max(1);
+        let mut next = Self { rows: self.rows.saturating_add(rows), ..self.clone() };
+        device.scope(|| {
             (0..a.rows).step_by(step).try_for_each(|first| {
                 let part = first..a.rows.min(first + step);
                 next.absorb(&a.row_range(part.clone()), &b.row_range(part))
             })
         })?;
-        *self = next;
+        if !device.is_preparing() {
+            *self = next;
+        }
         Ok(())
     }
 
@@ -131,6 +166,7 @@ impl State {
         (self.r, self.projection) = (self.r.workspace(a.cols, a.cols)?, self.r.workspace(a.cols, b.cols)?);
         // NaN takes the place of what was not finite, and so every later block finds it again.
         factors.r(&self.r)?;
+        scaling.statuses.raise_to(&factors.scaling().statuses)?;
         let top = projected.row_range(0..a.cols);
         Transfer::new(&top, &self.projection).scaled_up(&scaling).poisoned(&scaling.statuses).run()
     }

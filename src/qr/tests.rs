@@ -2,7 +2,8 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
 use super::*;
-use crate::blas::tests::random_members;
+use crate::backend::Capabilities;
+use crate::blas::tests::{OPS, applied, random_members};
 use crate::blas::{Op, Side};
 use crate::householder::tests::{product_of, reflector};
 use crate::testing::catalog::{Catalog, NVIDIA_VULKAN};
@@ -108,6 +109,36 @@ fn the_packed_form_is_lapacks<T: Scalar>(gpu: &Device) {
     }
 }
 
+fn any_shape_and_stride_is_packed_formed_and_applied<T: Scalar>(gpu: &Device) {
+    let gpu = &with_small_blocks(gpu);
+    for_some(8, (0..1000u64, 1..3usize, 1..20usize, 1..30usize), |(seed, count, rows, cols)| {
+        let (rng, k) = (&mut StdRng::seed_from_u64(seed), rows.min(cols));
+        let (side, op) = ([Side::Left, Side::Right][rng.random_range(0..2)], OPS[rng.random_range(0..3)]);
+        let [c_rows, c_cols] = if side == Side::Left { [rows, 3] } else { [3, rows] };
+        let [(mut a, members), (mut tau, _), (mut q, _), (mut product, c)] =
+            [[count, rows, cols], [1, k, count], [count, rows, rows], [count, c_rows, c_cols]].map(
+                |[count, rows, cols]| {
+                    let members = random_members::<T>(rng, count, rows, cols);
+                    (Guarded::<T>::new(gpu, rng.random(), &members), members)
+                },
+            );
+        geqrf(&mut a.view_mut::<3>(), &mut tau.view_mut::<2>()).unwrap();
+        orgqr(&a.view::<3>(), &tau.view::<2>(), &mut q.view_mut()).unwrap();
+        ormqr(side, op, &a.view::<3>(), &tau.view::<2>(), &mut product.view_mut::<3>()).unwrap();
+        let [a, tau, q, product] = [a, tau, q, product].map(Guarded::finish);
+        for (index, member) in members.iter().enumerate() {
+            let full = product_of(&a[index], &tau[0].block(0..k, index..index + 1).entries);
+            let r = HostMatrix::from_fn(rows, cols, |i, j| a[index][(i, j)] * f64::from(i <= j));
+            assert_orthonormal::<T>("geqrf", &full);
+            assert_close::<T>("geqrf", &full.times(&r), member);
+            assert_close::<T>("orgqr", &q[index], &full);
+            let factor = applied(op, &full);
+            let want = if side == Side::Left { factor.times(&c[index]) } else { c[index].times(&factor) };
+            assert_close::<T>("ormqr", &product[index], &want);
+        }
+    });
+}
+
 fn solutions_are_least_squares_of_least_norm<T: Scalar>(gpu: &Device) {
     let far = if T::ELEMENT.is_double() { 1e150 } else { 1e17 };
     for (seed, (rows, cols, size)) in (0..).zip([(140, 12, far), (12, 140, 1.0 / far), (0, 2, 1.0), (2, 0, 1.0)]) {
@@ -131,8 +162,11 @@ fn streaming_equals_one_factorization<T: Scalar>(gpu: &Device) {
         halves[half].push_with_rhs(&a.block(part.clone(), ..).unwrap(), &b.block(part, ..).unwrap()).unwrap();
     }
     let [mut all, other] = halves;
+    let mut by_parts = all.clone();
     all.merge(&other).unwrap();
-    assert_eq!(all.rows(), 500);
+    by_parts.merge_parts(&other.r().unwrap(), &other.projection().unwrap(), other.rows()).unwrap();
+    assert_eq!((all.rows(), by_parts.rows(), all.cols()), (500, 500, cols));
+    assert_eq!(HostMatrix::read(&by_parts.solve().unwrap()), HostMatrix::read(&all.solve().unwrap()));
     let gram = |a: HostMatrix| a.adjoint().times(&a);
     assert_close::<T>("R", &gram(HostMatrix::read(&all.r().unwrap())), &gram(HostMatrix::read(&a)));
     let want = HostMatrix::read(&a.qr().unwrap().solve(&b).unwrap());
@@ -143,6 +177,7 @@ for_each_scalar!(
     every_shape_is_factored,
     hard_matrices_are_factored,
     the_packed_form_is_lapacks,
+    any_shape_and_stride_is_packed_formed_and_applied,
     solutions_are_least_squares_of_least_norm,
     streaming_equals_one_factorization,
 );
@@ -225,6 +260,46 @@ fn accumulators_merge_across_devices_in_flat_memory() {
 }
 
 #[test]
+fn nan_in_the_matrix_spoils_the_projection_too() {
+    for gpu in devices() {
+        for (a, b) in [(f32::NAN, 1.0), (1.0, f32::NAN)] {
+            let mut fit = Accumulator::new(gpu, 1, 1).unwrap();
+            let [rows, values] = [a, b].map(|entry| Vector::from_slice(gpu, &[entry]).unwrap());
+            fit.push_with_rhs(&rows.as_col(), &values).unwrap();
+            assert_eq!(fit.projection().unwrap().read_row_major(), Err(Error::NotFinite { member: None }));
+            assert_eq!(fit.r().unwrap().read_row_major().is_err(), a.is_nan());
+        }
+    }
+}
+
+#[test]
+fn preparing_leaves_an_accumulator_as_it_was() {
+    for gpu in devices() {
+        let [a, b] = [2.0f32, 6.0].map(|entry| Matrix::from_row_major(gpu, 1, 1, &[entry]).unwrap());
+        let mut fit = Accumulator::new(gpu, 1, 1).unwrap();
+        let push_and_solve = |fit: &mut Accumulator<f32>| fit.push_with_rhs(&a, &b).and_then(|()| fit.solve());
+        for rows in 0..2 {
+            let before = [fit.r(), fit.projection()].map(|part| HostMatrix::read(&part.unwrap()));
+            gpu.prepare(|| push_and_solve(&mut fit)).unwrap();
+            let after = [fit.r(), fit.projection()].map(|part| HostMatrix::read(&part.unwrap()));
+            assert_eq!((fit.rows(), after), (rows, before));
+            let x = HostMatrix::read(&push_and_solve(&mut fit).unwrap());
+            assert_close::<f32>("X", &x, &HostMatrix::from_fn(1, 1, |_, _| 3.0));
+        }
+    }
+}
+
+#[test]
+fn a_block_is_split_where_r_nearly_fills_a_binding() {
+    Catalog::of_work(Capabilities::FLOOR, |gpu| {
+        let mut fit = Accumulator::<f32>::new(gpu, 5500, 0)?;
+        fit.push(&Matrix::zeros(gpu, 601, 5500)?)?;
+        assert_eq!(fit.rows(), 601);
+        Ok(())
+    });
+}
+
+#[test]
 fn the_workspace_stays_within_twice_the_input() {
     let shapes = [
         [1, 8192, 8192],
@@ -266,6 +341,7 @@ fn wrong_shapes_are_refused() {
         (orgqr(&a, &short, &mut Matrix::zeros(gpu, 4, 5).unwrap()).unwrap_err(), "Q is 4 x 5"),
         (ormqr(Side::Left, Op::None, &a, &short, &mut Vector::zeros(gpu, 3).unwrap()).unwrap_err(), "needs 4 rows"),
         (streamed.push(&a).unwrap_err(), "right-hand sides is 4 x 0, but must be 4 x 1"),
+        (streamed.merge_parts(&a, &short.as_col(), 9).unwrap_err(), "R is 4 x 3, but must be 3 x 3"),
         (streamed.solve().unwrap_err(), "0 rows do not determine 3 unknowns"),
     ];
     for (error, words) in refusals {

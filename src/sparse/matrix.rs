@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 
 use super::index::zeroed;
 use super::product::{Output, RawSparse, require_vectors_fit};
-use super::rows::Rows;
-use super::{Coo, Csr, Ell, IndexBase, Layout, SortedEll};
+use super::rows::{Grouped, Rows};
+use super::{Coo, Csr, Ell, IndexBase, Layout, SortedEll, SparseOptions};
 use crate::{ArrayRef, Coefficient, Device, Error, Result, Scalar, Vector};
 
 /// A sparse matrix on a device. Its pattern is fixed, and its values can be replaced.
@@ -25,16 +25,15 @@ impl<T: Scalar> SparseMatrix<T> {
         Self::from_coo_with(device, coo, Layout::Auto)
     }
 
-    /// Like [`from_coo`](Self::from_coo), in a layout of the caller's choice.
+    /// Like [`from_coo`](Self::from_coo), with [`SparseOptions`] or just a [`Layout`].
     ///
     /// # Errors
     ///
     /// Also if the padding of [`Layout::Ell`] or [`Layout::SortedEll`] does not fit the device.
-    pub fn from_coo_with(device: &Device, coo: &Coo<T>, layout: Layout) -> Result<Self> {
+    pub fn from_coo_with(device: &Device, coo: &Coo<T>, options: impl Into<SparseOptions>) -> Result<Self> {
         require_vectors_fit(device, T::ELEMENT, coo.rows(), coo.cols())?;
         let grouped = Rows::from_triplets(coo.rows(), coo.row_indices(), coo.column_indices())?;
-        RawSparse::new(device, T::ELEMENT, coo.cols(), grouped, bytemuck::cast_slice(coo.values()), layout)
-            .map(Self::from_raw)
+        Self::uploaded(device, coo.cols(), grouped, coo.values(), options.into())
     }
 
     /// Converts `csr` on all cores, and uploads it in the layout that suits it.
@@ -42,13 +41,12 @@ impl<T: Scalar> SparseMatrix<T> {
         Self::from_csr_with(device, csr, Layout::Auto)
     }
 
-    /// Like [`from_csr`](Self::from_csr), in a layout of the caller's choice.
-    pub fn from_csr_with(device: &Device, csr: &Csr<T>, layout: Layout) -> Result<Self> {
+    /// Like [`from_csr`](Self::from_csr), with [`SparseOptions`] or just a [`Layout`].
+    pub fn from_csr_with(device: &Device, csr: &Csr<T>, options: impl Into<SparseOptions>) -> Result<Self> {
         require_vectors_fit(device, T::ELEMENT, csr.rows(), csr.cols())?;
         let grouped =
             Rows::from_starts(csr.row_starts().iter().map(|&start| start as u32).collect(), csr.column_indices())?;
-        RawSparse::new(device, T::ELEMENT, csr.cols(), grouped, bytemuck::cast_slice(csr.values()), layout)
-            .map(Self::from_raw)
+        Self::uploaded(device, csr.cols(), grouped, csr.values(), options.into())
     }
 
     /// Uploads `ell` in [`Layout::Ell`]. Its entries are numbered row by row.
@@ -61,8 +59,10 @@ impl<T: Scalar> SparseMatrix<T> {
         Self::from_csr_with(device, &sorted.compressed()?, Layout::SortedEll)
     }
 
-    fn from_raw(raw: RawSparse) -> Self {
-        Self { raw, conjugates: false, scalar: PhantomData }
+    fn uploaded(device: &Device, cols: usize, grouped: Grouped, values: &[T], options: SparseOptions) -> Result<Self> {
+        let values = bytemuck::cast_slice(values);
+        let raw = device.unrecorded(|| RawSparse::new(device, T::ELEMENT, cols, grouped, values, options.layout))?;
+        Ok(Self { raw, conjugates: false, scalar: PhantomData })
     }
 
     /// y ← α·A·x + β·y. With β = 0, y is not read. An entry of x counts only in the rows that have its column.

@@ -105,7 +105,7 @@ impl Part {
     /// `source` holds the values of the entries from `first` on.
     pub(super) fn set_values(&mut self, plan: &Plan, first: usize, source: &RawView, conjugate: bool) -> Result<()> {
         if self.origins.is_none() {
-            self.origins = Some(self.upload_origins(plan)?);
+            self.origins = Some(self.values.device().unrecorded(|| self.upload_origins(plan))?);
         }
         Kernel::new(&SET_VALUES, self.values.device(), self.values.element)
             .constant("THREADS", THREADS)

@@ -192,6 +192,14 @@ fn csr_may_count_from_one_and_have_unsorted_rows() {
 }
 
 #[test]
+fn options_and_a_bare_layout_choose_alike() {
+    let (gpu, csr) = (&devices()[0], Csr::new(1, 1, vec![0, 1], vec![0], vec![1.0f32], IndexBase::Zero).unwrap());
+    let chosen = [SparseOptions::new(), SparseOptions::new().layout(Layout::Ell), Layout::SortedEll.into()]
+        .map(|options| SparseMatrix::from_csr_with(gpu, &csr, options).unwrap().layout());
+    assert_eq!(chosen, [Layout::SlicedEll, Layout::Ell, Layout::SortedEll]);
+}
+
+#[test]
 fn the_automatic_layout_stays_within_one_and_a_half_times_csr() {
     let patterns: [fn(usize) -> usize; 7] = [
         |_| 0,

@@ -49,6 +49,10 @@ pub fn device(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
 ///
 /// The buffer must belong to the device and have the usage `STORAGE`; reading it to the host needs `COPY_SRC`, and
 /// writing it from there `COPY_DST`.
+///
+/// A buffer may be imported more than once, and the borrow checker cannot see that such vectors, or an exported array
+/// and its import, share entries. An entry that a call writes must be in no other argument of that call, or the
+/// results are unspecified.
 pub fn import<T: Scalar>(device: &Device, buffer: &wgpu::Buffer) -> Result<Vector<T>> {
     let memory = backend_of::<WgpuBackend>(device, "import")?.import(buffer)?;
     foreign_vector(device, memory, 0, buffer.size() as usize / size_of::<T>())
@@ -66,20 +70,18 @@ pub fn export<T: Scalar, const AXES: usize>(array: &ArrayRef<T, AXES>) -> Result
     Ok((exported, Placement::of(array)))
 }
 
-/// Records the work of `calls`, made on this thread, into `encoder`, and submits none of it.
+/// Records the work of `calls`, made on this thread, into `encoder`, in place of submitting it.
 ///
 /// The results hold nothing until the application has submitted the encoder. Within `calls` a read or a wait is an
-/// error, and so is a routine that must poll for convergence. If `calls` fails, nothing is recorded.
+/// error, and so is a routine that must poll for convergence, or that adds rows to an
+/// [`Accumulator`](crate::qr::Accumulator). A new [`SparseMatrix`](crate::sparse::SparseMatrix) or accumulator is made
+/// at once, and so is sound even if the encoder is dropped. If `calls` fails, nothing is recorded.
+///
+/// [`Device::prepare`] compiles the kernels beforehand.
 pub fn record<R>(device: &Device, encoder: &mut wgpu::CommandEncoder, calls: impl FnOnce() -> Result<R>) -> Result<R> {
     let backend = backend_of::<WgpuBackend>(device, "record")?;
     let (result, steps, hold) = device.record(calls)?;
     encoder.on_submitted_work_done(move || drop(hold));
     backend.encode(encoder, &steps)?;
     Ok(result)
-}
-
-/// Compiles the kernels and allocates the workspaces that `calls` needs, and runs nothing, so that the same calls do
-/// not stall the first frame. It may run on a thread of its own. The rules of [`record`] hold.
-pub fn prepare<R>(device: &Device, calls: impl FnOnce() -> Result<R>) -> Result<()> {
-    device.record(calls).map(drop)
 }

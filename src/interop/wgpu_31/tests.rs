@@ -3,6 +3,8 @@ use wgpu::util::DeviceExt;
 
 use super::*;
 use crate::backend::wgpu::open_raw;
+use crate::qr::Accumulator;
+use crate::sparse::{Coo, IndexBase, SparseMatrix};
 use crate::{Error, Matrix};
 
 struct Application {
@@ -114,11 +116,46 @@ fn a_read_while_recording_is_an_error_that_leaves_the_device_usable() {
 }
 
 #[test]
+fn a_sparse_matrix_from_a_recording_is_sound_whenever_that_runs() {
+    let app = Application::new();
+    let values = Vector::from_slice(&app.gpu, &[3.0f32, 4.0]).unwrap();
+    // Each round has its own entries, so that those left in the pool do not pass.
+    for (col, is_submitted) in [(1, false), (2, true)] {
+        let coo = |values: [f32; 2]| Coo::new(2, 3, vec![1, 0], vec![0, col], values.into(), IndexBase::Zero).unwrap();
+        let mut encoder = app.device.create_command_encoder(&Default::default());
+        let mut a = record(&app.gpu, &mut encoder, || {
+            // These return to the pool, and are written only when the encoder runs.
+            drop([(); 8].map(|()| Vector::from_slice(&app.gpu, &[0.0f32; 64]).unwrap()));
+            let mut a = SparseMatrix::from_coo(&app.gpu, &coo([1.0, 2.0]))?;
+            a.set_values_at(0, &values.slice(..1)?).map(|()| a)
+        })
+        .unwrap();
+        assert_eq!(a.to_coo().unwrap(), coo([1.0, 2.0]));
+        app.queue.submit(is_submitted.then(|| encoder.finish()));
+        assert_eq!(a.to_coo().unwrap(), coo([if is_submitted { 3.0 } else { 1.0 }, 2.0]));
+        a.set_values(&values).unwrap();
+        assert_eq!(a.to_coo().unwrap(), coo([3.0, 4.0]));
+    }
+}
+
+#[test]
+fn an_accumulator_is_made_at_once_and_takes_no_rows_in_a_recording() {
+    let app = Application::new();
+    let rows = Matrix::from_row_major(&app.gpu, 1, 1, &[2.0f32]).unwrap();
+    drop(Vector::from_slice(&app.gpu, &[7.0f32]));
+    let mut encoder = app.device.create_command_encoder(&Default::default());
+    let mut fit = record(&app.gpu, &mut encoder, || Accumulator::new(&app.gpu, 1, 0)).unwrap();
+    let error = record(&app.gpu, &mut encoder, || fit.push(&rows)).unwrap_err().to_string();
+    assert!(error.contains("push") && error.contains("inside `record`"), "{error}");
+    assert_eq!((fit.rows(), fit.r().unwrap().read_row_major().unwrap()), (0, vec![0.0]));
+}
+
+#[test]
 fn preparing_compiles_and_runs_nothing() {
     let app = Application::new();
     let compiled = || app.gpu.kernels().sources(app.gpu.capabilities()).len();
     let [ones, mut twos] = [1.0f32, 2.0].map(|entry| Vector::from_slice(&app.gpu, &[entry]).unwrap());
-    prepare(&app.gpu, || twos.copy_from(&ones)).unwrap();
+    app.gpu.prepare(|| twos.copy_from(&ones)).unwrap();
     assert_eq!((compiled(), twos.read().unwrap()), (1, vec![2.0]));
     twos.copy_from(&ones).unwrap();
     let mut pending = twos.read_async().unwrap();
