@@ -1,6 +1,6 @@
 //! The public ways to ask for an SVD.
 
-use super::{Method, Outputs, Svd, SvdOptions, Vectors, decompose};
+use super::{GesvdOptions, Method, Outputs, Svd, SvdOptions, Vectors, decompose};
 use crate::array::RawView;
 use crate::{ArrayRef, Axes, Batch, Error, MatrixAxes, Result, Scalar, Statuses, Vector};
 
@@ -48,21 +48,23 @@ impl<T: Scalar> ArrayRef<T, 3> {
 
 /// Writes the SVD of `a`, which is left as it is, into the caller's views.
 ///
-/// `u` is m × k or m × m, `vt` receives Vᴴ and is k × n or n × n, and either may be left out. `s` is a vector of k
-/// values for a matrix; for a batch it is a batch of k × 1. The views do not remember a failure: check the result.
+/// `s` has k = min(m, n) values; for a batch it is a matrix with such a column for each member, or a batch of k × 1.
+/// `u` is m × k or m × m, `vt` receives Vᴴ and is k × n or n × n, and either may be left out. The views do not remember
+/// a failure: check the result.
 pub fn gesvd<T: Scalar, const AXES: usize, const S_AXES: usize>(
     a: &ArrayRef<T, AXES>,
-    u: Option<&mut ArrayRef<T, AXES>>,
     s: &mut ArrayRef<T::Real, S_AXES>,
+    u: Option<&mut ArrayRef<T, AXES>>,
     vt: Option<&mut ArrayRef<T, AXES>>,
-    method: Method,
+    options: GesvdOptions,
 ) -> Result<Statuses>
 where
     Axes<AXES>: MatrixAxes,
 {
-    let outputs = Outputs { u: u.map(|u| u.raw.clone()), s: s.raw.clone(), vt: vt.map(|vt| vt.raw.clone()) };
+    let s = s.raw.vectors("gesvd", "s")?;
+    let outputs = Outputs { u: u.map(|u| u.raw.clone()), s, vt: vt.map(|vt| vt.raw.clone()) };
     require_fitting(&a.raw, &outputs)?;
-    a.device().scope(|| decompose(&a.raw, &outputs, method))
+    a.device().scope(|| decompose(&a.raw, &outputs, options.method))
 }
 
 fn require_fitting(a: &RawView, outputs: &Outputs) -> Result<()> {

@@ -28,7 +28,7 @@ mod tuning;
 
 pub(crate) use bidiagonal::ImplicitSvd;
 pub use calls::gesvd;
-pub use options::{Method, SvdOptions, Vectors};
+pub use options::{GesvdOptions, Method, SvdOptions, Vectors};
 pub(crate) use outputs::Outputs;
 pub(crate) use path::{decompose, fuses, is_tall};
 pub use polar::{Polar, PolarOptions, polar_into};

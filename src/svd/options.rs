@@ -57,3 +57,22 @@ impl SvdOptions {
         Self { method, ..self }
     }
 }
+
+/// The choices of [`gesvd`](super::gesvd), where the views say which vectors to compute.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[must_use]
+pub struct GesvdOptions {
+    pub(super) method: Method,
+}
+
+impl GesvdOptions {
+    /// The fastest method.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the method.
+    pub fn method(self, method: Method) -> Self {
+        Self { method }
+    }
+}

@@ -53,6 +53,9 @@ where
     /// U and V are orthonormal, and no value is too large. With l = rank + oversampling and q power iterations, value i
     /// falls short by a share of about (sₗ₊₁ / sᵢ)^(4q + 2): it is exact to rounding where A has rank l or less, and poor
     /// where the values hardly fall. For exact triplets use [`Svd::truncated`].
+    ///
+    /// The result's [`rank`](Svd::rank) and [`condition_number`](Svd::condition_number) cover only its own values, and
+    /// so are not those of A.
     pub fn randomized_svd(&self, options: RandomizedOptions) -> Result<Svd<T, AXES>> {
         let (a, rank) = (&self.raw, options.rank);
         if rank > a.rows.min(a.cols) {

@@ -63,6 +63,8 @@ where
 
     /// Keeps the `rank` largest values and their vectors, or all values if there are fewer. The factors then give the
     /// nearest matrix of that rank. Nothing is copied or freed.
+    ///
+    /// [`rank`](Svd::rank) and [`condition_number`](Svd::condition_number) then cover only the values that are kept.
     #[must_use]
     pub fn truncated(self, rank: usize) -> Self {
         let kept = 0..rank.min(self.s.rows());

@@ -24,6 +24,7 @@ for_each_scalar!(
     a_bad_member_spoils_only_itself,
     the_result_gives_rank_condition_and_truncation,
     a_sketch_finds_the_largest_triplets,
+    a_sketch_is_exact_at_any_shape_stride_scale_and_low_rank,
 );
 
 /// Sends small matrices through QR, panels, several workgroups and turns a step, gathering, padding and `gemm`.
@@ -131,15 +132,14 @@ fn any_shape_stride_scale_and_rank_decomposes<T: Scalar>(gpu: &Device) {
         let a = Guarded::<T>::new(&gpu, seed, &members);
         let mut u = Guarded::<T>::new(&gpu, seed + 1, &blank(rows, if full_u { rows } else { k }));
         let mut vt = Guarded::<T>::new(&gpu, seed + 2, &blank(if full_v { cols } else { k }, cols));
-        let mut s = Guarded::<T::Real>::new(&gpu, seed + 3, &blank(k, 1));
+        let mut s = Guarded::<T::Real>::new(&gpu, seed + 3, &[HostMatrix::identity(k, count)]);
         let (u_view, vt_view) = (&mut u.view_mut::<3>(), &mut vt.view_mut::<3>());
-        gesvd(&a.view(), Some(u_view), &mut s.view_mut::<3>(), Some(vt_view), Method::Bidiagonal)
-            .unwrap()
-            .check()
-            .unwrap();
+        let options = GesvdOptions::new().method(Method::Bidiagonal);
+        gesvd(&a.view(), &mut s.view_mut::<2>(), Some(u_view), Some(vt_view), options).unwrap().check().unwrap();
         let (u, s, vt) = (u.finish(), s.finish(), vt.finish());
-        (0..count)
-            .for_each(|member| assert_factors::<T>("property", &members[member], &u[member], &s[member], &vt[member]));
+        for (index, member) in members.iter().enumerate() {
+            assert_factors::<T>("property", member, &u[index], &s[0].block(0..k, index..index + 1), &vt[index]);
+        }
         assert_eq!(a.finish(), members);
     });
 }
@@ -196,6 +196,29 @@ fn a_sketch_finds_the_largest_triplets<T: Scalar>(gpu: &Device) {
     assert_eq!(a.randomized_svd(RandomizedOptions::new(0).oversampling(0)).unwrap().rank(), Ok(0));
 }
 
+/// The sketch always has 6 columns, as in the test above, since each width compiles kernels of its own.
+fn a_sketch_is_exact_at_any_shape_stride_scale_and_low_rank<T: Scalar>(gpu: &Device) {
+    let cases = ([17..32usize, 17..32], 1..3usize, 1..=6usize, 0..=6usize, -25..25i32, 0..1000u64);
+    for_some(5, cases, |([rows, cols], count, asked, rank, exponent, seed)| {
+        let values: Vec<_> = (1..=rank).map(|i| 10f64.powi(exponent) / i as f64).collect();
+        let members = |values: &[f64]| -> Vec<_> {
+            (0..count).map(|member| with_values::<T>(seed + member as u64, rows, cols, values)).collect()
+        };
+        let a = Guarded::<T>::new(gpu, seed, &members(&values));
+        let options =
+            RandomizedOptions::new(asked).oversampling(6 - asked).power_iterations(seed as usize % 2).seed(seed);
+        let svd = a.view::<3>().randomized_svd(options).unwrap();
+        let ([u, vt], nearest) = (read_factors(&svd), HostMatrix::read_all(&svd.reconstruct().unwrap()));
+        for (index, want) in members(&values[..rank.min(asked)]).iter().enumerate() {
+            assert_eq!((u[index].cols, vt[index].rows), (asked, asked));
+            assert_orthonormal::<T>("U", &u[index]);
+            assert_orthonormal::<T>("V", &vt[index].adjoint());
+            assert_close::<T>("the nearest matrix", &nearest[index], want);
+        }
+        assert_eq!(a.finish(), members(&values));
+    });
+}
+
 #[test]
 fn a_value_that_overflows_gives_no_rank_or_condition_number() {
     for gpu in devices() {
@@ -210,9 +233,9 @@ fn a_value_that_overflows_gives_no_rank_or_condition_number() {
 fn outputs_of_the_wrong_shape_are_refused() {
     let gpu = &devices()[0];
     let (a, mut u) = (Matrix::<f32>::zeros(gpu, 5, 3).unwrap(), Matrix::zeros(gpu, 5, 4).unwrap());
-    let error = gesvd(&a, Some(&mut u), &mut Vector::zeros(gpu, 3).unwrap(), None, Method::Auto).unwrap_err();
+    let error = gesvd(&a, &mut Vector::zeros(gpu, 3).unwrap(), Some(&mut u), None, GesvdOptions::new()).unwrap_err();
     assert!(error.to_string().contains("5 x 3 or 5 x 5"), "{error}");
-    let error = gesvd(&a, None, &mut Vector::zeros(gpu, 5).unwrap(), None, Method::Auto).unwrap_err();
+    let error = gesvd(&a, &mut Vector::zeros(gpu, 5).unwrap(), None, None, GesvdOptions::new()).unwrap_err();
     assert!(error.to_string().contains("s is 5 x 1"), "{error}");
     assert_eq!(Batch::<f32>::zeros(gpu, 0, 4, 4).unwrap().svd().unwrap().ranks(), Ok(vec![]));
 }
