@@ -1,8 +1,8 @@
 //! Products, triangular solves and vector operations, under their BLAS names.
 //!
 //! The routines write into the caller's views, which may have any strides, and carry NaN along. Given batches, they
-//! work on all members side by side; an input with one member serves them all. A scalar may live on the device: see
-//! [`Coefficient`](crate::Coefficient).
+//! work on all members side by side. An input with one member serves them all, except in [`dot`] and [`dotu`], whose x
+//! and y have one shape. A scalar may live on the device: see [`Coefficient`](crate::Coefficient).
 
 mod gemm;
 mod operands;

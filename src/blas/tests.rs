@@ -99,6 +99,34 @@ fn any_shape_and_stride_multiplies<T: Scalar>(gpu: &Device) {
     });
 }
 
+fn any_shape_and_stride_multiplies_vectors<T: Scalar>(gpu: &Device) {
+    for_some(8, (0..1000u64, 1..4usize, 0..70usize, 0..70usize), |(seed, count, rows, cols)| {
+        let (rng, op) = (&mut StdRng::seed_from_u64(seed), OPS[seed as usize % 3]);
+        let a = random_members::<T>(rng, if seed % 4 == 0 { 1 } else { count }, rows, cols);
+        let [x, y, factors] = [[cols, count], [rows, count], [2, 1]].map(|[m, n]| random_members::<T>(rng, 1, m, n));
+        let stored: Vec<_> = a.iter().map(|member| applied(op, member)).collect();
+        let [left, right, mut result, mut alpha] = [&stored, &x, &y, &vec![factors[0].block(0..1, 0..1)]]
+            .map(|members| Guarded::<T>::new(gpu, rng.random(), members));
+        let (alpha, beta) = (alpha.view_mut::<1>(), factors[0][(1, 0)]);
+        gemv(op, &alpha, &left.view::<3>(), &right.view::<2>(), T::narrow(beta), &mut result.view_mut()).unwrap();
+        let got = result.finish();
+        for member in 0..count {
+            let own = |all: &[HostMatrix]| all[0].block(0..all[0].rows, member..member + 1);
+            let product = a[member % a.len()].times(&own(&x)).map(|entry| entry * factors[0][(0, 0)]);
+            assert_sums::<T>("gemv", &own(&got), &product.minus(&own(&y).map(|entry| -entry * beta)), cols);
+        }
+    });
+}
+
+fn a_vector_is_copied_under_any_op<T: Scalar>(gpu: &Device) {
+    let x = inputs::normal::<T>(1, 7, 1);
+    for (seed, op) in (0..).zip(OPS) {
+        let mut y = Guarded::<T>::new(gpu, seed, &[HostMatrix::identity(7, 1)]);
+        copy(op, &x.to_vector(gpu), &mut y.view_mut()).unwrap();
+        assert_eq!(y.finish()[0].entries, applied(op, &x).entries);
+    }
+}
+
 fn triangular_solves_undo_the_product<T: Scalar>(gpu: &Device) {
     let gpu = &gpu.tuned(|tuning| tuning.blas.substitution = 32);
     for (seed, (count, size, cols)) in
@@ -175,6 +203,8 @@ fn entrywise_routines_match_the_reference<T: Scalar>(gpu: &Device) {
 for_each_scalar!(
     products_match_the_reference,
     any_shape_and_stride_multiplies,
+    any_shape_and_stride_multiplies_vectors,
+    a_vector_is_copied_under_any_op,
     triangular_solves_undo_the_product,
     reductions_match_the_reference,
     entrywise_routines_match_the_reference,

@@ -4,7 +4,7 @@ use super::Op;
 use super::runs::{norms, sums};
 use crate::array::{RawCoefficient, RawView, Transfer, launch_elementwise};
 use crate::kernel::{Kernel, Shader, shader};
-use crate::{ArrayRef, Axes, Coefficient, Complex, MatrixAxes, Result, Scalar};
+use crate::{ArrayRef, Coefficient, Complex, Result, Scalar};
 
 static AXPY: Shader = shader!("blas/axpy", "array/elementwise");
 
@@ -64,12 +64,9 @@ pub fn scal<'a, T: Scalar, const AXES: usize>(
     scale(&alpha.into().for_batch("scal", &x.raw)?, &x.raw)
 }
 
-/// B ← op(A), for matrices or batches. Vectors are copied by [`ArrayRef::copy_from`].
-pub fn copy<T: Scalar, const AXES: usize>(op: Op, a: &ArrayRef<T, AXES>, b: &mut ArrayRef<T, AXES>) -> Result<()>
-where
-    Axes<AXES>: MatrixAxes,
-{
-    let a = op.shaped(&a.raw);
+/// B ← op(A), for vectors, matrices or batches. A vector is its own transpose, and its adjoint is its conjugate.
+pub fn copy<T: Scalar, const AXES: usize>(op: Op, a: &ArrayRef<T, AXES>, b: &mut ArrayRef<T, AXES>) -> Result<()> {
+    let a = if AXES == 1 { a.raw.clone() } else { op.shaped(&a.raw) };
     b.raw.require_same_device("copy", &[&a])?;
     a.require_input_for("copy", "op(A)", b.raw.shape())?;
     Transfer::new(&a, &b.raw).conjugated(op.conjugates()).run()
