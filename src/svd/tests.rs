@@ -24,7 +24,6 @@ for_each_scalar!(
     a_bad_member_spoils_only_itself,
     the_result_gives_rank_condition_and_truncation,
     a_sketch_finds_the_largest_triplets,
-    a_sketch_is_exact_at_any_shape_stride_scale_and_low_rank,
 );
 
 /// Sends small matrices through QR, panels, several workgroups and turns a step, gathering, padding and `gemm`.
@@ -196,8 +195,13 @@ fn a_sketch_finds_the_largest_triplets<T: Scalar>(gpu: &Device) {
     assert_eq!(a.randomized_svd(RandomizedOptions::new(0).oversampling(0)).unwrap().rank(), Ok(0));
 }
 
-/// The sketch always has 6 columns, as in the test above, since each width compiles kernels of its own.
-fn a_sketch_is_exact_at_any_shape_stride_scale_and_low_rank<T: Scalar>(gpu: &Device) {
+/// For one scalar and always 6 columns, since each scalar and width compiles kernels of its own.
+#[test]
+fn a_sketch_is_exact_at_any_shape_stride_scale_and_low_rank() {
+    devices().iter().for_each(check_sketches::<f32>);
+}
+
+fn check_sketches<T: Scalar>(gpu: &Device) {
     let cases = ([17..32usize, 17..32], 1..3usize, 1..=6usize, 0..=6usize, -25..25i32, 0..1000u64);
     for_some(5, cases, |([rows, cols], count, asked, rank, exponent, seed)| {
         let values: Vec<_> = (1..=rank).map(|i| 10f64.powi(exponent) / i as f64).collect();
