@@ -26,12 +26,10 @@ pub struct Contents {
 
 #[derive(Debug, Clone)]
 pub(super) enum Layout {
+    /// As in a `.npy` file, and unlike in a [`Dense`], the order covers all axes.
     Dense(Order),
     /// Indices count from 0.
-    Coordinate {
-        rows: Vec<u32>,
-        columns: Vec<u32>,
-    },
+    Coordinate { rows: Vec<u32>, columns: Vec<u32> },
 }
 
 impl Layout {
@@ -69,7 +67,8 @@ impl Contents {
         matches!(self.parts, Parts::Double(_))
     }
 
-    /// Every entry, as `T`. Duplicates of a sparse matrix add up.
+    /// Every entry, as `T`. Duplicates of a sparse matrix add up. A matrix keeps its file's order, and an array of more
+    /// axes is row-major.
     ///
     /// Fails if `T` is real and the data complex, if single precision cannot hold the data's scale, or if the array
     /// would be past the [memory limit](super::ReadOptions::memory_limit).
@@ -77,7 +76,10 @@ impl Contents {
         let path = self.path.take();
         let converted = self.densified(T::ELEMENT).and_then(|dense| {
             let values = dense.parts.into_scalars(dense.complex)?;
-            Ok(Dense { shape: dense.shape, order: dense.layout.order(), values })
+            match dense.layout.order() {
+                Order::RowMajor => Ok(Dense { shape: dense.shape, order: Order::RowMajor, values }),
+                Order::ColumnMajor => Dense::from_fortran(dense.shape, values),
+            }
         });
         converted.map_err(|error| error.in_file(path.as_deref()))
     }
@@ -160,7 +162,9 @@ impl Contents {
 
 impl<T: Scalar> From<Dense<T>> for Contents {
     fn from(dense: Dense<T>) -> Self {
-        Self::from_scalars(dense.shape, Layout::Dense(dense.order), dense.values)
+        // No file format has column-major matrices that follow each other.
+        let order = if dense.shape.len() > 2 { Order::RowMajor } else { dense.order };
+        Self::from_scalars(dense.shape.clone(), Layout::Dense(order), dense.into_vec(order))
     }
 }
 

@@ -1,12 +1,13 @@
 //! A dense array on the host.
 
+use super::contents::reserve;
 use super::{Error, Result};
 use crate::array::RawView;
 use crate::{Array, ArrayRef, Device, Order, Scalar};
 
 /// A dense array on the host, with any number of axes.
 ///
-/// Its [`Order`] is NumPy's and covers all axes: row-major, the last index runs fastest, and column-major the first.
+/// Its [`Order`] is that of the last two axes. As in a [`Batch`](crate::Batch), the matrices follow each other in either.
 #[derive(Debug, Clone)]
 pub struct Dense<T> {
     pub(super) shape: Vec<usize>,
@@ -44,15 +45,8 @@ impl<T: Scalar> Dense<T> {
                 return Err(crate::Error::shape("upload", format!("shape {shape:?} does not fit {AXES} axes")));
             }
         };
-        let upload =
-            |order, values: &[T]| RawView::uploaded(device, T::ELEMENT, shape, order, bytemuck::cast_slice(values));
-        // On the device, the members of a batch follow each other in either order.
-        let raw = if shape[0] > 1 && self.order == Order::ColumnMajor {
-            upload(Order::RowMajor, &self.clone().into_vec(Order::RowMajor))
-        } else {
-            upload(self.order, &self.values)
-        };
-        Ok(Array::from_raw(raw?, None))
+        let raw = RawView::uploaded(device, T::ELEMENT, shape, self.order, bytemuck::cast_slice(&self.values))?;
+        Ok(Array::from_raw(raw, None))
     }
 
     /// The length of each axis.
@@ -71,11 +65,30 @@ impl<T: Scalar> Dense<T> {
     }
 
     /// The entries in this order; copied only if they are stored in the other.
-    pub fn into_vec(mut self, order: Order) -> Vec<T> {
-        if self.order == Order::RowMajor {
-            self.shape.reverse();
+    pub fn into_vec(self, order: Order) -> Vec<T> {
+        let [.., rows @ (2..), cols @ (2..)] = self.shape[..] else { return self.values };
+        if self.order == order {
+            return self.values;
         }
-        if self.order == order { self.values } else { reverse_axes(&self.shape, self.values) }
+        let stored = if self.order == Order::RowMajor { [cols, rows] } else { [rows, cols] };
+        let mut values = Vec::with_capacity(self.values.len());
+        self.values.chunks(rows * cols).for_each(|member| reverse_axes(&stored, member, 1, &mut values));
+        values
+    }
+
+    /// Takes values whose first index runs fastest, however many axes there are.
+    pub(super) fn from_fortran(shape: Vec<usize>, stored: Vec<T>) -> Result<Self> {
+        if shape.len() <= 2 {
+            return Ok(Self { shape, order: Order::ColumnMajor, values: stored });
+        }
+        let long_axes: Vec<usize> = shape.iter().copied().filter(|&length| length > 1).collect();
+        if stored.is_empty() || long_axes.len() < 2 {
+            return Ok(Self { shape, order: Order::RowMajor, values: stored });
+        }
+        let mut values = Vec::new();
+        reserve(&mut values, stored.len())?;
+        reverse_axes(&long_axes, &stored, 1, &mut values);
+        Ok(Self { shape, order: Order::RowMajor, values })
     }
 }
 
@@ -85,22 +98,12 @@ pub(super) fn entry_count(shape: &[usize]) -> Option<usize> {
     Some(if shape.contains(&0) { 0 } else { count })
 }
 
-/// Reorders values whose first index runs fastest so that the last one does.
-fn reverse_axes<T: Copy>(shape: &[usize], values: Vec<T>) -> Vec<T> {
-    fn gather<T: Copy>(shape: &[usize], values: &[T], stride: usize, gathered: &mut Vec<T>) {
-        match shape {
-            [] | [_] => gathered.extend(values.iter().step_by(stride)),
-            [length, rest @ ..] => {
-                (0..*length).for_each(|i| gather(rest, &values[i * stride..], stride * length, gathered))
-            }
+/// Appends values whose first index runs fastest, `stride` apart, so that the last one does.
+fn reverse_axes<T: Copy>(shape: &[usize], values: &[T], stride: usize, into: &mut Vec<T>) {
+    match shape {
+        [] | [_] => into.extend(values.iter().step_by(stride)),
+        [length, rest @ ..] => {
+            (0..*length).for_each(|i| reverse_axes(rest, &values[i * stride..], stride * length, into))
         }
     }
-
-    let long_axes: Vec<usize> = shape.iter().copied().filter(|&length| length > 1).collect();
-    if values.is_empty() || long_axes.len() < 2 {
-        return values;
-    }
-    let mut gathered = Vec::with_capacity(values.len());
-    gather(&long_axes, &values, 1, &mut gathered);
-    gathered
 }

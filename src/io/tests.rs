@@ -4,7 +4,8 @@ use flate2::write::GzEncoder;
 use proptest::prelude::*;
 
 use super::*;
-use crate::{Complex, Order};
+use crate::testing::devices;
+use crate::{Batch, Complex, Order};
 
 const CLEAN: &str = "%%MatrixMarket matrix coordinate real general\n2 3 3\n1 1 1.5e+00\n2 3 -2\n1 2 0.25\n";
 const CLEAN_VALUES: [f64; 6] = [1.5, 0.25, 0.0, 0.0, 0.0, -2.0];
@@ -158,6 +159,29 @@ fn npy_of_any_numeric_type_and_order_is_read() {
     assert_eq!(values::<Complex<f32>>(npy("'>c8'", "False", "()", &complex)), [Complex::new(1.0, 2.0)]);
     let batch = npy("'|u1'", "True", "(2, 2, 2)", &[0, 4, 2, 6, 1, 5, 3, 7]);
     assert_eq!(values::<f32>(gzip(&batch)), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+}
+
+#[test]
+fn the_members_of_a_batch_follow_each_other_in_either_order() {
+    let by_rows: Vec<f32> = (0..12u8).map(f32::from).collect();
+    let by_columns = [0u8, 3, 1, 4, 2, 5, 6, 9, 7, 10, 8, 11].map(f32::from);
+    let fortran = npy("'|u1'", "True", "(2, 2, 3)", &[0, 6, 3, 9, 1, 7, 4, 10, 2, 8, 5, 11]);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.npy");
+    for dense in [
+        Dense::new(&[2, 2, 3], Order::RowMajor, by_rows.clone()).unwrap(),
+        Dense::new(&[2, 2, 3], Order::ColumnMajor, by_columns.to_vec()).unwrap(),
+        parse(fortran).unwrap().into_dense().unwrap(),
+    ] {
+        assert_eq!(dense.clone().into_vec(Order::RowMajor), by_rows);
+        assert_eq!(dense.clone().into_vec(Order::ColumnMajor), by_columns);
+        for gpu in devices() {
+            let batch: Batch<f32> = dense.upload(gpu).unwrap();
+            assert_eq!(batch.read_column_major().unwrap(), by_columns);
+        }
+        write(&path, &dense.into()).unwrap();
+        assert_eq!(values::<f32>(std::fs::read(&path).unwrap()), by_rows);
+    }
 }
 
 #[test]

@@ -185,7 +185,7 @@ impl Job {
         Ok(result)
     }
 
-    /// The entries of an input whose number of axes is in `axes`; a batch is made row-major.
+    /// The entries of an input whose number of axes is in `axes`.
     pub(crate) fn dense<T: Number>(&mut self, input: Input, axes: &[usize], expected: &str) -> Result<Dense<T>> {
         let (name, shape) = (input.path.display(), input.contents.shape().to_vec());
         if !axes.contains(&shape.len()) {
@@ -200,10 +200,7 @@ impl Job {
             )
             .into());
         }
-        let mut dense = input.contents.into_dense::<T>()?;
-        if shape.len() == 3 {
-            dense = Dense::new(&shape, Order::RowMajor, dense.into_vec(Order::RowMajor))?;
-        }
+        let dense = input.contents.into_dense::<T>()?;
         if let Some(position) = first_non_finite(dense.values()) {
             self.found_non_finite(&input.path, &index_at(position, &shape, dense.order()));
         }

@@ -33,7 +33,7 @@ pub(crate) struct Factor<'a> {
 }
 
 impl<'a> Factor<'a> {
-    /// A vector counts as one column. A batch must be row-major.
+    /// A vector counts as one column.
     pub(crate) fn dense<T: Number>(array: &'a Dense<T>) -> Self {
         let [count, rows, cols] = as_batch(array.shape());
         let product = move |member: usize, x: &[Wide]| {
