@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bytemuck::Pod;
 use num_complex::Complex;
 
-use super::dense::entry_count;
+use super::limits::{check_indexable, checked_count, entry_count, zeroed};
 use super::{Dense, Error, Result};
 use crate::scalar::Element;
 use crate::sparse::{Coo, IndexBase};
@@ -236,33 +236,4 @@ fn scatter<R: Pod + PartialEq + std::ops::Add<Output = R>>(
 /// Views real parts as scalars of the same precision, or the other way round, in the same allocation.
 fn recast<A: Pod, B: Pod>(values: Vec<A>) -> Vec<B> {
     bytemuck::cast_slice_box(values.into_boxed_slice()).into_vec()
-}
-
-pub(super) fn zeroed<T: Pod>(count: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(count).map_err(|()| Error::out_of_memory(count.saturating_mul(size_of::<T>())))
-}
-
-pub(super) fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
-    values.try_reserve(more).map_err(|_| Error::out_of_memory(more.saturating_mul(size_of::<T>())))
-}
-
-/// `count`, if it did not overflow and that many entries stay within the limit.
-pub(super) fn checked_count(what: &str, count: Option<usize>, entry_bytes: usize, limit: u64) -> Result<usize> {
-    let bytes = count.and_then(|count| count.checked_mul(entry_bytes));
-    match count.zip(bytes) {
-        Some((count, bytes)) if bytes as u64 <= limit => Ok(count),
-        _ => {
-            let bytes = bytes.map_or_else(|| format!("over {}", usize::MAX), |bytes| bytes.to_string());
-            Err(Error::too_large(format!(
-                "{what} is too large: it needs {bytes} bytes, and the memory limit is {limit}"
-            )))
-        }
-    }
-}
-
-pub(super) fn check_indexable(length: u64) -> Result<()> {
-    if length <= u32::MAX.into() {
-        return Ok(());
-    }
-    Err(Error::too_large(format!("a side of {length} is too large: the limit is {}", u32::MAX)))
 }

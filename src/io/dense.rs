@@ -1,6 +1,6 @@
 //! A dense array on the host.
 
-use super::contents::reserve;
+use super::limits::{entry_count, reserve};
 use super::{Error, Result};
 use crate::array::RawView;
 use crate::{Array, ArrayRef, Device, Order, Scalar};
@@ -90,12 +90,6 @@ impl<T: Scalar> Dense<T> {
         reverse_axes(&long_axes, &stored, 1, &mut values);
         Ok(Self { shape, order: Order::RowMajor, values })
     }
-}
-
-/// `None` if the count, or that of the non-empty axes alone, overflows.
-pub(super) fn entry_count(shape: &[usize]) -> Option<usize> {
-    let count = shape.iter().try_fold(1usize, |count, &length| count.checked_mul(length.max(1)))?;
-    Some(if shape.contains(&0) { 0 } else { count })
 }
 
 /// Appends values whose first index runs fastest, `stride` apart, so that the last one does.

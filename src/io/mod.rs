@@ -20,6 +20,7 @@
 mod contents;
 mod dense;
 mod error;
+mod limits;
 mod market;
 mod npy;
 mod read;

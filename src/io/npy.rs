@@ -5,8 +5,8 @@ use std::io::{Read, Write};
 use bytemuck::Pod;
 use npyz::{DType, Endianness, NpyHeader, TypeChar, WriterBuilder};
 
-use super::contents::{Layout, Parts, checked_count, reserve};
-use super::dense::entry_count;
+use super::contents::{Layout, Parts};
+use super::limits::{checked_count, entry_count, reserve};
 use super::read::{Source, warn_of_rounding};
 use super::{Contents, Error, Result};
 use crate::Order;

@@ -1,46 +1,17 @@
-//! What all computing commands share: read, pick the device and the scalar type, compute, write, report.
+//! One run of a computing command: its transfers, times, results and summary.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use givens::io::{Contents, Dense};
 use givens::sparse::Coo;
-use givens::{Array, ArrayRef, Complex, Device, Order};
-use serde_json::{Map, Value, json};
+use givens::{Array, ArrayRef, Device, Order};
+use serde_json::Map;
 
-use crate::device::{self, DeviceOptions};
-use crate::input::{Input, Reader};
+use crate::input::Input;
 use crate::number::{Number, first_non_finite};
 use crate::summary::{Summary, show_shape};
-use crate::{Result, console, results};
-
-#[derive(clap::Args)]
-pub(crate) struct JobOptions {
-    /// Write the results as .npy files into this folder, which is created, and print no summary
-    #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
-
-    /// Print the summary as JSON, with the device and the times
-    #[arg(long)]
-    json: bool,
-
-    /// [default: that of the widest input, where Matrix Market and integers count as double; single on a device
-    /// without f64]
-    #[arg(long, value_enum)]
-    precision: Option<Precision>,
-
-    #[command(flatten)]
-    reader: Reader,
-
-    #[command(flatten)]
-    device: DeviceOptions,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Precision {
-    Single,
-    Double,
-}
+use crate::{Result, console, device, results};
 
 /// A command that computes on the device from this many files.
 pub(crate) trait Routine<const INPUTS: usize> {
@@ -50,93 +21,6 @@ pub(crate) trait Routine<const INPUTS: usize> {
     const CARRIES_NON_FINITE: bool = false;
 
     fn compute<T: Number>(&self, job: &mut Job, inputs: [Input; INPUTS]) -> Result<()>;
-}
-
-impl JobOptions {
-    pub(crate) fn run<const INPUTS: usize, R: Routine<INPUTS>>(
-        &self,
-        routine: &R,
-        paths: [&Path; INPUTS],
-    ) -> Result<()> {
-        let (mut job, inputs) = self.start(&paths)?;
-        let complex = inputs.iter().any(|input| input.contents.is_complex());
-        let precision = self.precision(&job.device, &inputs)?;
-        let Ok(inputs) = inputs.try_into() else { unreachable!("there is one input for each path") };
-        let computed = match (precision, complex) {
-            (Precision::Single, false) => job.compute::<f32, _>(routine, inputs),
-            (Precision::Double, false) => job.compute::<f64, _>(routine, inputs),
-            (Precision::Single, true) => job.compute::<Complex<f32>, _>(routine, inputs),
-            (Precision::Double, true) => job.compute::<Complex<f64>, _>(routine, inputs),
-        };
-        computed.map_err(|failure| job.explain(failure, &paths))?;
-        if let Some(overflow) = &job.overflow {
-            let message = format!("{}: {overflow}", joined(&paths));
-            if !R::CARRIES_NON_FINITE {
-                return Err(message.into());
-            }
-            console::note(message);
-        }
-        self.finish(job, R::RESULTS)
-    }
-
-    /// Opens the device while the files are read.
-    fn start(&self, paths: &[&Path]) -> Result<(Job, Vec<Input>)> {
-        self.output.as_deref().map_or(Ok(()), results::check_folder)?;
-        let start = Instant::now();
-        let ((inputs, read), opening) = std::thread::scope(|scope| {
-            let opening = scope.spawn(|| (self.device.open(), start.elapsed()));
-            let inputs: Result<Vec<_>> = paths.iter().map(|path| self.reader.read(path)).collect();
-            ((inputs, start.elapsed()), opening.join())
-        });
-        let (device, opened) = opening.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let inputs = inputs?;
-        let mut summary = Summary::default();
-        let described =
-            inputs.iter().map(|input| format!("{} ({})", input.path.display(), show_shape(input.contents.shape())));
-        let listed =
-            inputs.iter().map(|input| json!({ "path": input.path.to_string_lossy(), "shape": input.contents.shape() }));
-        summary.add("input", described.collect::<Vec<_>>().join(", "), listed.collect::<Value>());
-        let job = Job {
-            device: device?,
-            summary: (self.json || self.output.is_none()).then_some(summary),
-            results: Vec::new(),
-            non_finite: None,
-            overflow: None,
-            seconds: vec![("open", opened.as_secs_f64()), ("read", read.as_secs_f64())],
-            start,
-        };
-        Ok((job, inputs))
-    }
-
-    fn precision(&self, device: &Device, inputs: &[Input]) -> Result<Precision> {
-        let info = device.info();
-        match self.precision {
-            Some(Precision::Double) if !info.supports_f64() => {
-                Err(format!("{info} has no f64: use --precision single").into())
-            }
-            Some(precision) => Ok(precision),
-            None if inputs.iter().all(|input| !input.contents.is_double()) => Ok(Precision::Single),
-            None if info.supports_f64() => Ok(Precision::Double),
-            None => {
-                console::note(format_args!("{info} has no f64, so this runs in single precision"));
-                Ok(Precision::Single)
-            }
-        }
-    }
-
-    fn finish(&self, mut job: Job, related: &[&str]) -> Result<()> {
-        if let Some(folder) = &self.output {
-            let results = std::mem::take(&mut job.results);
-            job.timed("write", |_| results::write(folder, &results, related))?;
-        }
-        let Some(mut summary) = job.summary else { return Ok(()) };
-        summary.add("device", job.device.info().to_string(), device::to_json(job.device.info()));
-        job.seconds.push(("total", job.start.elapsed().as_secs_f64()));
-        let text: Vec<_> = job.seconds.iter().map(|(phase, seconds)| format!("{phase} {seconds:.3}")).collect();
-        let json: Map<_, _> = job.seconds.iter().map(|&(phase, seconds)| (phase.into(), seconds.into())).collect();
-        summary.add("seconds", text.join(", "), json);
-        console::print(summary.render(self.json))
-    }
 }
 
 /// One run of a routine.
@@ -154,13 +38,51 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    fn compute<T: Number, const INPUTS: usize>(
+    /// `seconds` are those of the phases that have run since `start`.
+    pub(crate) fn new(
+        device: Device,
+        summary: Option<Summary>,
+        seconds: Vec<(&'static str, f64)>,
+        start: Instant,
+    ) -> Self {
+        Self { device, summary, results: Vec::new(), non_finite: None, overflow: None, seconds, start }
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.device
+    }
+
+    pub(crate) fn compute<T: Number, const INPUTS: usize, R: Routine<INPUTS>>(
         &mut self,
-        routine: &impl Routine<INPUTS>,
+        routine: &R,
         inputs: [Input; INPUTS],
+        paths: &[&Path],
     ) -> Result<()> {
         self.summary.iter_mut().for_each(|summary| summary.add_plain("scalar", T::NAME));
-        routine.compute::<T>(self, inputs)
+        routine.compute::<T>(self, inputs).map_err(|failure| self.explain(failure, paths))?;
+        if let Some(overflow) = &self.overflow {
+            let message = format!("{}: {overflow}", joined(paths));
+            if !R::CARRIES_NON_FINITE {
+                return Err(message.into());
+            }
+            console::note(message);
+        }
+        Ok(())
+    }
+
+    /// Writes the results and prints the summary.
+    pub(crate) fn finish(mut self, folder: Option<&Path>, related: &[&str], as_json: bool) -> Result<()> {
+        if let Some(folder) = folder {
+            let results = std::mem::take(&mut self.results);
+            self.timed("write", |_| results::write(folder, &results, related))?;
+        }
+        let Some(mut summary) = self.summary else { return Ok(()) };
+        summary.add("device", self.device.info().to_string(), device::to_json(self.device.info()));
+        self.seconds.push(("total", self.start.elapsed().as_secs_f64()));
+        let text: Vec<_> = self.seconds.iter().map(|(phase, seconds)| format!("{phase} {seconds:.3}")).collect();
+        let json: Map<_, _> = self.seconds.iter().map(|&(phase, seconds)| (phase.into(), seconds.into())).collect();
+        summary.add("seconds", text.join(", "), json);
+        console::print(summary.render(as_json))
     }
 
     /// The library knows nothing of files, so its errors get their names here.

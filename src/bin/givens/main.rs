@@ -6,6 +6,7 @@ mod device;
 mod input;
 mod job;
 mod number;
+mod options;
 mod residual;
 mod results;
 mod summary;

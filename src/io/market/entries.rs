@@ -3,7 +3,7 @@
 use super::header::{Field, Header, Symmetry};
 use super::scanner::{Scanner, quoted};
 use crate::io::Result;
-use crate::io::contents::reserve;
+use crate::io::limits::reserve;
 
 /// The imaginary part, relative to the real one, that rounding in single precision may leave on a Hermitian diagonal.
 const DIAGONAL_NOISE: f64 = 1e-6;

@@ -1,7 +1,7 @@
 //! The banner and the size line.
 
 use super::scanner::{Scanner, quoted};
-use crate::io::contents::{check_indexable, checked_count};
+use crate::io::limits::{check_indexable, checked_count};
 use crate::io::read::Bounds;
 use crate::io::{Error, Result};
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::entries::{Entries, check_diagonal};
 use super::header::{Header, Symmetry};
-use crate::io::contents::zeroed;
+use crate::io::limits::zeroed;
 use crate::io::{Error, Result};
 
 /// Adds the entries that the banner's symmetry implies.

@@ -7,8 +7,9 @@ use givens::{Matrix, Order, Vector};
 
 use crate::Result;
 use crate::input::Input;
-use crate::job::{Job, JobOptions, Routine};
+use crate::job::{Job, Routine};
 use crate::number::Number;
+use crate::options::JobOptions;
 
 #[derive(clap::Args)]
 pub(crate) struct Larfg {

@@ -7,8 +7,9 @@ use givens::Batch;
 use givens::lstsq::{self, LstsqOptions};
 
 use crate::input::Input;
-use crate::job::{Job, JobOptions, Routine};
+use crate::job::{Job, Routine};
 use crate::number::Number;
+use crate::options::JobOptions;
 use crate::residual::{Factor, residual};
 use crate::{Result, console};
 

@@ -6,8 +6,9 @@ use givens::Batch;
 
 use crate::Result;
 use crate::input::Input;
-use crate::job::{Job, JobOptions, Routine};
+use crate::job::{Job, Routine};
 use crate::number::Number;
+use crate::options::JobOptions;
 use crate::residual::{Factor, residual};
 
 #[derive(clap::Args)]

@@ -7,8 +7,9 @@ use givens::{Order, Vector};
 
 use crate::Result;
 use crate::input::Input;
-use crate::job::{Job, JobOptions, Routine};
+use crate::job::{Job, Routine};
 use crate::number::Number;
+use crate::options::JobOptions;
 use crate::summary::show_shape;
 
 #[derive(clap::Args)]

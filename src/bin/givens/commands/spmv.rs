@@ -9,8 +9,9 @@ use indicatif::BinaryBytes;
 
 use crate::Result;
 use crate::input::Input;
-use crate::job::{Job, JobOptions, Routine};
+use crate::job::{Job, Routine};
 use crate::number::Number;
+use crate::options::JobOptions;
 
 #[derive(clap::Args)]
 pub(crate) struct Spmv {

@@ -8,8 +8,9 @@ use givens::svd::{Method, RandomizedOptions, SvdOptions, Vectors};
 
 use crate::Result;
 use crate::input::Input;
-use crate::job::{Job, JobOptions, Routine};
+use crate::job::{Job, Routine};
 use crate::number::Number;
+use crate::options::JobOptions;
 use crate::residual::{Factor, residual};
 
 #[derive(clap::Args)]
