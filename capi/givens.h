@@ -33,10 +33,10 @@ enum givens_status {
     GIVENS_OK = 0,
     GIVENS_INVALID_ARGUMENT = 1,
     GIVENS_NO_DEVICE = 2,
-    GIVENS_UNSUPPORTED = 3, /* double precision on a device without it */
-    GIVENS_TOO_LARGE = 4,   /* past a limit of the device */
-    GIVENS_OUT_OF_MEMORY = 5,
-    GIVENS_NOT_FINITE = 6, /* A holds NaN or infinity */
+    GIVENS_UNSUPPORTED = 3,   /* double precision on a device without it */
+    GIVENS_TOO_LARGE = 4,     /* past a limit of the device */
+    GIVENS_OUT_OF_MEMORY = 5, /* on the device or on the host */
+    GIVENS_NOT_FINITE = 6,    /* A holds NaN or infinity */
     GIVENS_NOT_CONVERGED = 7,
     GIVENS_FAILED = 8 /* a fault of the driver or of this library, or a lost device */
 };

@@ -68,9 +68,19 @@ pub enum Error {
     },
 
     /// The device has too little free memory. It stays usable.
-    #[error("out of device memory: {bytes} more bytes were needed")]
+    #[error("out of device memory: {bytes} more bytes were needed{}", in_addition(detail.as_deref()))]
     #[non_exhaustive]
     OutOfMemory {
+        /// The size of the allocation that failed.
+        bytes: u64,
+        /// What takes the memory and what would take less, where that is known.
+        detail: Option<String>,
+    },
+
+    /// The host has too little free memory.
+    #[error("out of host memory: {bytes} more bytes were needed")]
+    #[non_exhaustive]
+    OutOfHostMemory {
         /// The size of the allocation that failed.
         bytes: u64,
     },
@@ -135,9 +145,17 @@ impl Error {
         Self::InvalidArgument { routine, problem: problem.into() }
     }
 
+    pub(crate) fn out_of_memory(bytes: u64) -> Self {
+        Self::OutOfMemory { bytes, detail: None }
+    }
+
     pub(crate) fn kernel(kernel: &str, reason: impl ToString) -> Self {
         Self::Kernel { kernel: kernel.to_owned(), reason: reason.to_string() }
     }
+}
+
+fn in_addition(detail: Option<&str>) -> String {
+    detail.map_or_else(String::new, |detail| format!("; {detail}"))
 }
 
 fn name_matrix(member: Option<usize>) -> String {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
 use super::status::require_success;
 use super::{ArrayRef, Axes, MatrixAxes, RawView, Transfer};
@@ -202,7 +202,18 @@ impl RawView {
     }
 }
 
-fn host_zeros<T: Pod>(len: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(len)
-        .map_err(|()| Error::invalid("read", format!("the host has no memory for {len} entries")))
+/// For a length that follows from a declared size, and so may be more than the host has.
+pub(crate) fn host_zeros<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len)
+        .map_err(|()| Error::OutOfHostMemory { bytes: (len as u64).saturating_mul(size_of::<T>() as u64) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn more_than_the_host_has_is_out_of_host_memory() {
+        assert_eq!(host_zeros::<f32>(1 << 61), Err(Error::OutOfHostMemory { bytes: 1 << 63 }));
+    }
 }

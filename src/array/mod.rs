@@ -21,6 +21,7 @@ mod view;
 pub use coefficient::Coefficient;
 pub(crate) use coefficient::RawCoefficient;
 pub(crate) use elementwise::launch_elementwise;
+pub(crate) use host::host_zeros;
 pub use host::{Order, PendingRead};
 pub use owned::{Array, Batch, Matrix, Vector};
 pub(crate) use raw::{RawView, binding_limit};

@@ -39,7 +39,7 @@ impl From<&Error> for Status {
             Error::NoDevice { .. } => Self::NoDevice,
             Error::Unsupported { .. } => Self::Unsupported,
             Error::TooLarge { .. } => Self::TooLarge,
-            Error::OutOfMemory { .. } => Self::OutOfMemory,
+            Error::OutOfMemory { .. } | Error::OutOfHostMemory { .. } => Self::OutOfMemory,
             Error::NotFinite { .. } => Self::NotFinite,
             Error::NotConverged { .. } => Self::NotConverged,
             _ => Self::Failed,
@@ -81,6 +81,13 @@ extern "C" fn givens_last_error() -> *const c_char {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn host_and_device_memory_share_a_status() {
+        for error in [Error::out_of_memory(8), Error::OutOfHostMemory { bytes: 8 }] {
+            assert_eq!(guarded(|| Err(error)), Status::OutOfMemory as c_int);
+        }
+    }
 
     #[test]
     fn a_panic_becomes_a_status_and_a_message() {

@@ -231,7 +231,7 @@ mod tests {
 
     #[test]
     fn a_failed_submission_fails_each_call_in_it_and_no_later_one() {
-        let ((queue, lengths), refusal) = (after_three_calls(Duration::ZERO), Err(Error::OutOfMemory { bytes: 0 }));
+        let ((queue, lengths), refusal) = (after_three_calls(Duration::ZERO), Err(Error::out_of_memory(0)));
         let scope = queue.enter_scope();
         queue.push(launch()).unwrap();
         refuse_next_list(&queue);

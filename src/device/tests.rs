@@ -107,7 +107,7 @@ fn filling_the_device_is_an_error_after_which_it_works() {
         // These are never written, so a software adapter only reserves addresses.
         let mut held = Vec::new();
         let error = (0..1000).find_map(|_| RawView::vector(gpu, Element::F32, len).map(|view| held.push(view)).err());
-        assert!(matches!(error, Some(Error::OutOfMemory { bytes }) if bytes == 4 * len as u64), "{error:?}");
+        assert!(matches!(error, Some(Error::OutOfMemory { bytes, .. }) if bytes == 4 * len as u64), "{error:?}");
         let filled = held.len();
         held.clear();
         // The pool holds all the memory now, and must give it up for another size.

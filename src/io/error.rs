@@ -25,8 +25,10 @@ pub enum ErrorKind {
     Malformed,
     /// The data is sound, but the type or format asked for cannot hold it.
     Unsupported,
-    /// The data is past the memory limit, the memory there is, or 32-bit indices.
+    /// The data is past the memory limit or 32-bit indices.
     TooLarge,
+    /// The host has too little free memory.
+    OutOfHostMemory,
 }
 
 impl Error {
@@ -62,7 +64,7 @@ impl Error {
     }
 
     pub(super) fn out_of_memory(bytes: usize) -> Self {
-        Self::too_large(format!("out of memory: {bytes} more bytes were needed"))
+        Self::new(ErrorKind::OutOfHostMemory, format!("out of host memory: {bytes} more bytes were needed"))
     }
 
     /// An error of the operating system, or of a decoder that stands between it and the parser.

@@ -3,9 +3,10 @@
 use bytemuck::Pod;
 
 use super::{Error, Result};
+use crate::array::host_zeros;
 
 pub(super) fn zeroed<T: Pod>(count: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(count).map_err(|()| Error::out_of_memory(count.saturating_mul(size_of::<T>())))
+    host_zeros(count).map_err(|_| Error::out_of_memory(count.saturating_mul(size_of::<T>())))
 }
 
 pub(super) fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {

@@ -213,6 +213,13 @@ fn a_header_that_promises_too_much_is_refused_with_the_file_name() {
 }
 
 #[test]
+fn more_than_the_host_has_is_told_from_more_than_the_limit() {
+    let vast = CLEAN.replace("2 3 3", "1073741824 1073741824 3");
+    let contents = ReadOptions::new().memory_limit(u64::MAX).read_from(vast.as_bytes()).unwrap();
+    assert_eq!(contents.into_dense::<f64>().unwrap_err().kind(), ErrorKind::OutOfHostMemory);
+}
+
+#[test]
 fn a_conversion_that_would_lose_the_data_is_refused() {
     for value in [1e300, 1e-300] {
         let contents = Contents::from(Dense::new(&[1], Order::RowMajor, vec![value]).unwrap());

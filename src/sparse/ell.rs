@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::index::{IndexBase, MAX_COUNT, zeroed};
+use super::index::{IndexBase, MAX_COUNT};
 use super::{Coo, Csr};
+use crate::array::host_zeros;
 use crate::{Error, Result, Scalar};
 
 /// The pitch is a multiple of this, so that neighbouring threads read aligned runs of memory.
@@ -43,7 +44,7 @@ impl<T: Scalar> Ell<T> {
     ///
     /// If the padded arrays are too large for 32-bit indices or for the host.
     pub fn from_coo(coo: &Coo<T>, base: IndexBase) -> Result<Self> {
-        let mut row_lengths: Vec<u32> = zeroed("Ell", coo.rows())?;
+        let mut row_lengths: Vec<u32> = host_zeros(coo.rows())?;
         coo.row_indices().iter().for_each(|&row| row_lengths[row as usize] += 1);
         let mut ell = Self::padded(coo.cols(), row_lengths, base)?;
         let pitch = ell.pitch();
@@ -65,7 +66,7 @@ impl<T: Scalar> Ell<T> {
             let what = too_padded(row_lengths.len(), width);
             return Err(Error::TooLarge { what, asked: slots, allowed: MAX_COUNT as u64, unit: "slots" });
         }
-        let (column_indices, values) = (zeroed("Ell", slots as usize)?, zeroed("Ell", slots as usize)?);
+        let (column_indices, values) = (host_zeros(slots as usize)?, host_zeros(slots as usize)?);
         Ok(Self { cols, width, base, row_lengths, column_indices, values })
     }
 

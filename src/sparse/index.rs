@@ -64,14 +64,6 @@ pub(super) fn rebase(
     Ok(())
 }
 
-/// A zeroed array whose length follows from a matrix's declared size, and so may be more than the host has.
-pub(super) fn zeroed<T: bytemuck::Zeroable>(routine: &'static str, len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| {
-        let bytes = len as u64 * size_of::<T>() as u64;
-        Error::invalid(routine, format!("the matrix is too large: the host has no memory for {bytes} more bytes"))
-    })
-}
-
 /// Consecutive pieces of `whole`, which threads can then fill side by side.
 pub(super) fn split_by_lengths<'a, T>(mut whole: &'a mut [T], lengths: &[usize]) -> Vec<&'a mut [T]> {
     lengths.iter().map_while(|&len| whole.split_off_mut(..len)).collect()

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::index::zeroed;
 use super::product::{Output, RawSparse, require_vectors_fit};
 use super::rows::{Grouped, Rows};
 use super::{Coo, Csr, Ell, IndexBase, Layout, SortedEll, SparseOptions};
+use crate::array::host_zeros;
 use crate::{ArrayRef, Coefficient, Device, Error, Result, Scalar, Vector};
 
 /// A sparse matrix on a device. Its pattern is fixed, and its values can be replaced.
@@ -145,8 +145,8 @@ impl<T: Scalar> SparseMatrix<T> {
     /// Waits for the device and downloads the entries, in the order that the matrix was made from.
     pub fn to_coo(&self) -> Result<Coo<T>> {
         let entries = self.entries();
-        let (mut rows, mut cols) = (zeroed("to_coo", entries)?, zeroed("to_coo", entries)?);
-        let mut values: Vec<T> = zeroed("to_coo", entries)?;
+        let (mut rows, mut cols) = (host_zeros(entries)?, host_zeros(entries)?);
+        let mut values: Vec<T> = host_zeros(entries)?;
         for part in &self.raw.parts {
             part.download(&self.raw.plan, &mut rows, &mut cols, bytemuck::cast_slice_mut(&mut values))?;
         }

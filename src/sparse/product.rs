@@ -62,17 +62,8 @@ impl RawSparse {
             require_padding_fits(device, element, &rows)?;
         }
         let plan = Plan::new(rows, &columns, layout, &device.tuning().sparse);
-        let parts = allocate(device, element, &plan.slices).map_err(|error| match error {
-            Error::OutOfMemory { .. } if layout.is_padded() => {
-                let bytes: u64 = plan.slices.iter().map(|slice| (slice.slots() * (element.bytes() + 4)) as u64).sum();
-                let problem = too_padded(plan.rows.count(), plan.rows.longest());
-                Error::invalid(
-                    "SparseMatrix",
-                    format!("{problem} is too large: its {bytes} bytes exceed the free device memory"),
-                )
-            }
-            other => other,
-        })?;
+        let parts = allocate(device, element, &plan.slices)
+            .map_err(|error| blame_padding(error, element, layout, &plan.rows))?;
         parts.iter().try_for_each(|part| part.upload(&plan, &columns, values))?;
         let (shape, words) = ([1, 3 * plan.long_rows.len(), 1], bytemuck::cast_slice(&plan.long_rows));
         let long_rows = RawView::uploaded(device, Element::U32, shape, Order::ColumnMajor, words)?;
@@ -176,4 +167,16 @@ fn require_padding_fits(device: &Device, element: Element, rows: &Rows) -> Resul
         });
     }
     Ok(())
+}
+
+/// Adds the figures and the way out to an error that padding may have caused.
+fn blame_padding(error: Error, element: Element, layout: Layout, rows: &Rows) -> Error {
+    match error {
+        Error::OutOfMemory { bytes, .. } if layout.is_padded() => {
+            let total = rows.count() as u64 * rows.longest() as u64 * (element.bytes() as u64 + 4);
+            let detail = format!("{} takes {total} bytes", too_padded(rows.count(), rows.longest()));
+            Error::OutOfMemory { bytes, detail: Some(detail) }
+        }
+        other => other,
+    }
 }

@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::index::{PARALLEL_RUN, split_by_lengths, zeroed};
+use super::index::{PARALLEL_RUN, split_by_lengths};
 use crate::Result;
+use crate::array::host_zeros;
 
 const MAX_RUNS: usize = 256;
 const MAX_BLOCKS: usize = 1024;
@@ -28,7 +29,7 @@ pub(super) type Grouped<'a> = (Rows, Cow<'a, [u32]>);
 
 impl Rows {
     pub(super) fn from_triplets<'a>(rows: usize, row_indices: &[u32], columns: &'a [u32]) -> Result<Grouped<'a>> {
-        let mut starts = zeroed("SparseMatrix", rows + 1)?;
+        let mut starts = host_zeros(rows + 1)?;
         starts[rows] = columns.len() as u32;
         let runs = (0..row_indices.len()).into_par_iter().step_by(PARALLEL_RUN);
         if runs.all(|first| row_indices[first..row_indices.len().min(first + PARALLEL_RUN + 1)].is_sorted()) {
@@ -103,7 +104,7 @@ fn group(row_indices: &[u32], columns: &[u32], starts: &mut [u32]) -> Result<(Ve
     let blocks = starts.len().div_ceil(1 << block_shift);
 
     // Each is [row, column, origin].
-    let mut triplets: Vec<[u32; 3]> = zeroed("SparseMatrix", columns.len())?;
+    let mut triplets: Vec<[u32; 3]> = host_zeros(columns.len())?;
     let group_run = |(run, grouped): (usize, &mut [[u32; 3]])| {
         let first = run * run_len;
         let (rows, columns) = (&row_indices[first..][..grouped.len()], &columns[first..]);
@@ -128,7 +129,7 @@ fn group(row_indices: &[u32], columns: &[u32], starts: &mut [u32]) -> Result<(Ve
     let sizes: Vec<usize> = (0..blocks).map(|block| runs_of(block).map(<[_]>::len).sum()).collect();
     let mut firsts: Vec<u32> = sizes.iter().map(|&size| size as u32).collect();
     accumulate(&mut firsts);
-    let (mut columns, mut origins) = (zeroed("SparseMatrix", columns.len())?, zeroed("SparseMatrix", columns.len())?);
+    let (mut columns, mut origins) = (host_zeros(columns.len())?, host_zeros(columns.len())?);
     let outputs = (split_by_lengths(&mut columns, &sizes), split_by_lengths(&mut origins, &sizes));
     starts.par_chunks_mut(1 << block_shift).zip(outputs).enumerate().for_each(
         |(block, (starts, (columns, origins)))| {

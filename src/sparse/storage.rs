@@ -5,10 +5,10 @@ use std::ops::Range;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::index::{split_by_lengths, zeroed};
+use super::index::split_by_lengths;
 use super::plan::Plan;
 use super::slice::{PADDING, Slice};
-use crate::array::RawView;
+use crate::array::{RawView, host_zeros};
 use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
 use crate::{Device, Order, Result};
@@ -90,7 +90,7 @@ impl Part {
     /// Writes each entry's row, column and value at its place in the input.
     pub(super) fn download(&self, plan: &Plan, rows: &mut [u32], columns: &mut [u32], values: &mut [u8]) -> Result<()> {
         let (words, width) = (self.words.download::<u32>(Order::ColumnMajor)?, self.values.element.bytes());
-        let mut stored = zeroed::<u8>("SparseMatrix", self.values.len() * width)?;
+        let mut stored = host_zeros::<u8>(self.values.len() * width)?;
         self.values.download_into(Order::ColumnMajor, &mut stored)?;
         for (slice, first_slot, first_word) in placed(&plan.slices[self.slices.clone()]) {
             slice.for_each_entry(plan.source(), |row, slot, position| {
@@ -157,7 +157,7 @@ fn upload_by_slices<V: Pod + Send>(
         let task_lens: Vec<usize> = own.chunks(TASK_SLICES).map(|task| task.iter().map(len).sum()).collect();
         let total = task_lens.iter().sum();
         if staging.len() < total {
-            staging = zeroed("SparseMatrix", total.max(view.len().min(STAGING_LEN)))?;
+            staging = host_zeros(total.max(view.len().min(STAGING_LEN)))?;
         }
         own.par_chunks(TASK_SLICES).zip(split_by_lengths(&mut staging, &task_lens)).for_each(|(task, mut room)| {
             task.iter().for_each(|slice| fill(slice, room.split_off_mut(..len(slice)).unwrap_or_default()));

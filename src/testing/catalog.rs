@@ -138,7 +138,7 @@ impl Backend for Collector {
 
     fn run(&self, launches: &[Launch]) -> Result<()> {
         if self.refuses_next_list.swap(false, Ordering::Relaxed) {
-            return Err(Error::OutOfMemory { bytes: 0 });
+            return Err(Error::out_of_memory(0));
         }
         self.lists.send(launches.len()).unwrap();
         Ok(())

@@ -27,7 +27,7 @@ pub(super) fn check(function: &str, code: CUresult) -> Result<()> {
     };
     match number {
         0 => Ok(()),
-        2 => Err(Error::OutOfMemory { bytes: 0 }),
+        2 => Err(Error::out_of_memory(0)),
         // Faults of the hardware or in a kernel, and a watchdog's timeout: they end the context.
         4 | 214 | 220 | 700 | 702 | 709 | 710 | 714..=719 | 999 => Err(Error::DeviceLost { reason: reason() }),
         _ => Err(Error::Driver { reason: reason() }),
@@ -36,7 +36,7 @@ pub(super) fn check(function: &str, code: CUresult) -> Result<()> {
 
 /// Puts the size into an out-of-memory error.
 pub(super) fn needing(bytes: u64, error: Error) -> Error {
-    if matches!(error, Error::OutOfMemory { .. }) { Error::OutOfMemory { bytes } } else { error }
+    if matches!(error, Error::OutOfMemory { .. }) { Error::out_of_memory(bytes) } else { error }
 }
 
 /// A handle of the driver.

@@ -76,7 +76,7 @@ impl Queue {
         self.require_alive()?;
         match errors.first() {
             None => Ok(result),
-            Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory { bytes }),
+            Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::out_of_memory(bytes)),
             Some(error) => Err(Error::Driver { reason: error.to_string() }),
         }
     }

@@ -36,7 +36,7 @@ fn transfers_of_every_size_arrive_whole() {
 fn running_out_of_memory_leaves_the_device_usable() {
     let Some(cuda) = nvidia_backend() else { return };
     let bytes = 2 * cuda.info.max_batch_bytes();
-    assert_eq!(cuda.allocate(bytes).err(), Some(Error::OutOfMemory { bytes }));
+    assert_eq!(cuda.allocate(bytes).err(), Some(Error::out_of_memory(bytes)));
     cuda.write(&cuda.allocate(256).unwrap(), 0, &[1; 4]).unwrap();
     cuda.wait().unwrap();
 }
