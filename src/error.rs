@@ -134,6 +134,15 @@ pub enum Error {
         /// The first such member, if the input was a batch of several.
         member: Option<usize>,
     },
+
+    /// A file could not be read or written.
+    #[error(transparent)]
+    #[non_exhaustive]
+    File {
+        /// The file, the line and the cause.
+        #[from]
+        error: crate::io::Error,
+    },
 }
 
 impl Error {

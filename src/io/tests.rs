@@ -220,6 +220,14 @@ fn more_than_the_host_has_is_told_from_more_than_the_limit() {
 }
 
 #[test]
+fn an_error_converts_to_the_crates_own_with_its_message() {
+    let error = parse(CLEAN.replace("0.25", "x")).unwrap_err();
+    let converted = crate::Error::from(error.clone());
+    assert_eq!(converted.to_string(), error.to_string());
+    assert_eq!(converted, crate::Error::File { error });
+}
+
+#[test]
 fn a_conversion_that_would_lose_the_data_is_refused() {
     for value in [1e300, 1e-300] {
         let contents = Contents::from(Dense::new(&[1], Order::RowMajor, vec![value]).unwrap());
