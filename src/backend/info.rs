@@ -35,8 +35,8 @@ impl FromStr for BackendKind {
     }
 }
 
-/// The kind of hardware behind a device, from the most to the least preferred.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// The kind of hardware behind a device.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DeviceKind {
     /// A GPU with memory of its own.

@@ -30,8 +30,18 @@ pub(crate) fn adapters() -> Vec<(wgpu::Adapter, DeviceInfo)> {
             (adapter, info)
         })
         .collect();
-    described.sort_by_key(|(_, info)| info.kind);
+    described.sort_by_key(|(_, info)| preference(info.kind));
     described
+}
+
+/// The lower, the better.
+fn preference(kind: DeviceKind) -> u8 {
+    match kind {
+        DeviceKind::Discrete => 0,
+        DeviceKind::Integrated => 1,
+        DeviceKind::Other => 2,
+        DeviceKind::Software => 3,
+    }
 }
 
 /// Opens the adapter with the capabilities in `info` and no others, so that wgpu enforces them.
