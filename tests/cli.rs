@@ -103,6 +103,43 @@ fn svd_writes_the_shapes_that_its_options_ask_for() {
 }
 
 #[test]
+fn every_svd_method_gives_the_values() {
+    let folder = Folder::new();
+    for method in ["auto", "jacobi", "bidiagonal"] {
+        folder.expect(0, &format!("svd a.mtx --values-only --method {method} -o {method}"));
+        folder.assert_holds(&format!("{method}/s.npy"), &[2], &[45f64.sqrt(), 5f64.sqrt()]);
+    }
+    folder.expect(2, "svd a.mtx --method jacobi --rank 1");
+}
+
+#[test]
+fn a_batch_has_the_json_keys_of_a_matrix() {
+    let folder = Folder::new();
+    folder.write("batch.npy", &[2, 2, 2], &[3.0, 0.0, 4.0, 5.0, 1.0, 0.0, 0.0, 1.0]);
+    for command in ["svd", "qr"] {
+        let [one, many] = ["a.mtx", "batch.npy"].map(|name| folder.json(&format!("{command} {name}")));
+        assert!(one.as_object().unwrap().keys().eq(many.as_object().unwrap().keys()), "{one}\n{many}");
+    }
+}
+
+#[test]
+fn help_describes_every_option() {
+    let folder = Folder::new();
+    for command in ["svd", "qr", "lstsq", "spmv", "rotg", "larfg", "convert", "devices", "selftest"] {
+        let (help, _) = folder.expect(0, &format!("{command} --help"));
+        let pieces: Vec<_> = help
+            .lines()
+            .flat_map(|line| line.trim().split("  "))
+            .map(str::trim)
+            .filter(|piece| !piece.is_empty())
+            .collect();
+        for pair in pieces.windows(2).filter(|pair| pair[0].starts_with('-') && pair[0].contains("--")) {
+            assert!(pair[1].starts_with(char::is_uppercase) && !pair[1].starts_with("Possible"), "{command}: {pair:?}");
+        }
+    }
+}
+
+#[test]
 fn qr_has_the_signs_of_each_method() {
     let folder = Folder::new();
     folder.expect(0, "qr a.mtx -o out");
@@ -201,7 +238,9 @@ fn convert_goes_both_ways() {
 #[test]
 fn a_listed_device_can_be_chosen_by_its_index() {
     let folder = Folder::new();
-    assert_eq!(folder.json("svd a.mtx --device 0")["device"], folder.json("devices")[0]);
+    let listed = &folder.json("devices")[0];
+    assert_eq!(&folder.json("svd a.mtx --device 0")["device"], listed);
+    assert!(["discrete", "integrated", "other", "software"].contains(&listed["kind"].as_str().unwrap()), "{listed}");
 }
 
 #[test]

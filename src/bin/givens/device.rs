@@ -1,6 +1,6 @@
 //! The options that choose a device, and how one is described.
 
-use givens::{BackendKind, Device, DeviceInfo};
+use givens::{BackendKind, Device, DeviceInfo, DeviceKind};
 use serde_json::{Value, json};
 
 #[derive(clap::Args)]
@@ -50,7 +50,12 @@ pub(crate) fn to_json(info: &DeviceInfo) -> Value {
         "backend": info.backend().to_string(),
         "api": info.api(),
         "driver": info.driver(),
-        "kind": info.kind().to_string(),
+        "kind": match info.kind() {
+            DeviceKind::Discrete => "discrete",
+            DeviceKind::Integrated => "integrated",
+            DeviceKind::Software => "software",
+            _ => "other",
+        },
         "f64": info.supports_f64(),
         "subgroup_size": info.subgroup_size(),
         "workgroup_bytes": info.workgroup_bytes(),

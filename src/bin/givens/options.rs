@@ -22,8 +22,8 @@ pub(crate) struct JobOptions {
     #[arg(long)]
     json: bool,
 
-    /// [default: that of the widest input, where Matrix Market and integers count as double; single on a device
-    /// without f64]
+    /// The precision to compute and write in [default: that of the widest input, where Matrix Market and integers
+    /// count as double; single on a device without f64]
     #[arg(long, value_enum)]
     precision: Option<Precision>,
 

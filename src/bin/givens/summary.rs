@@ -26,13 +26,14 @@ impl Summary {
         self.add(key, value.to_string(), value);
     }
 
-    /// All of the values, except that the text has only the two ends of a long list.
-    pub(crate) fn add_values<T: Number>(&mut self, key: &str, values: &[T]) {
+    /// All of the values of a matrix or of a batch's first member, except that the text has only the two ends of a long list.
+    pub(crate) fn add_values<T: Number>(&mut self, key: &str, values: &[T], is_batch: bool) {
         let lines = match values.len() {
             0..=MAX_VALUES_SHOWN => lines_of(values),
             count => format!("{}\n  ...{}", lines_of(&values[..PREVIEW]), lines_of(&values[count - PREVIEW..])),
         };
-        self.add(key, format!("{}{lines}", values.len()), to_json(values));
+        let whose = if is_batch { ", of the first member" } else { "" };
+        self.add(key, format!("{}{whose}{lines}", values.len()), to_json(values));
     }
 
     /// The shape of a row-major result, and its first entries.

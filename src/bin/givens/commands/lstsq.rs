@@ -21,6 +21,7 @@ pub(crate) struct Lstsq {
     /// A vector of m, or a matrix with one in each column; for a batch, a batch of such matrices
     b: PathBuf,
 
+    /// The factorization of A to solve with
     #[arg(long, value_enum, default_value_t)]
     method: Method,
 

@@ -16,6 +16,7 @@ pub(crate) struct Qr {
     /// An m x n matrix, or a batch of them
     a: PathBuf,
 
+    /// What zeroes the entries under the diagonal
     #[arg(long, value_enum, default_value_t)]
     method: Method,
 
@@ -65,7 +66,7 @@ impl Routine<1> for Qr {
         let ([_, rows, cols], q, r) = (r.shape(), job.download_like(&q, &a)?, job.download_like(&r, &a)?);
         if let Some(summary) = &mut job.summary {
             let diagonal: Vec<T> = r.values().iter().step_by(cols + 1).take(rows.min(cols)).copied().collect();
-            summary.add_values(if a.shape().len() == 2 { "r_diagonal" } else { "first_member_r_diagonal" }, &diagonal);
+            summary.add_values("r_diagonal", &diagonal, a.shape().len() == 3);
             summary
                 .add_residual("‖A − Q·R‖ / ‖A‖", residual(&Factor::dense(&a), &[Factor::dense(&q), Factor::dense(&r)]));
         }

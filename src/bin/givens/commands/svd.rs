@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use givens::Batch;
-use givens::svd::{Method, RandomizedOptions, SvdOptions, Vectors};
+use givens::svd::{self, RandomizedOptions, SvdOptions, Vectors};
 
 use crate::Result;
 use crate::input::Input;
@@ -34,12 +34,23 @@ pub(crate) struct Svd {
     #[arg(long, requires = "rank", default_value_t = 0)]
     seed: u64,
 
-    /// Use one-sided Jacobi at any size: slower, but it keeps the digits of small values that scaled columns cause
-    #[arg(long, conflicts_with = "rank")]
-    jacobi: bool,
+    /// How the whole decomposition is computed
+    #[arg(long, value_enum, default_value_t, conflicts_with = "rank")]
+    method: Method,
 
     #[command(flatten)]
     options: JobOptions,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Method {
+    /// The fastest for the shape
+    #[default]
+    Auto,
+    /// One-sided Jacobi: slow on large matrices, but it keeps the digits of small values that scaled columns cause
+    Jacobi,
+    /// Bidiagonalization, then divide and conquer
+    Bidiagonal,
 }
 
 impl Svd {
@@ -59,7 +70,11 @@ impl Routine<1> for Svd {
             (_, true) => Vectors::Full,
             _ => Vectors::Thin,
         };
-        let method = if self.jacobi { Method::Jacobi } else { Method::Auto };
+        let method = match self.method {
+            Method::Auto => svd::Method::Auto,
+            Method::Jacobi => svd::Method::Jacobi,
+            Method::Bidiagonal => svd::Method::Bidiagonal,
+        };
         let svd = job.timed("compute", |_| {
             Ok(match self.rank {
                 Some(rank) => on_device.randomized_svd(RandomizedOptions::new(rank.get()).seed(self.seed)),
@@ -71,8 +86,7 @@ impl Routine<1> for Svd {
         let k = svd.s().rows();
         let s = job.download(&svd.s(), &[batch, &[k]].concat())?;
         if let Some(summary) = &mut job.summary {
-            let key = if batch.is_empty() { "singular_values" } else { "first_member_singular_values" };
-            summary.add_values(key, s.values().get(..k).unwrap_or_default());
+            summary.add_values("singular_values", s.values().get(..k).unwrap_or_default(), !batch.is_empty());
         }
         if let (Some(u), Some(vt), false) = (svd.u(), svd.vt(), self.values_only) {
             let width = u.cols();
