@@ -241,6 +241,8 @@ fn a_listed_device_can_be_chosen_by_its_index() {
     let listed = &folder.json("devices")[0];
     assert_eq!(&folder.json("svd a.mtx --device 0")["device"], listed);
     assert!(["discrete", "integrated", "other", "software"].contains(&listed["kind"].as_str().unwrap()), "{listed}");
+    folder.refuses("svd a.mtx --device 99", &["has index 99"]);
+    folder.refuses("svd a.mtx --device 987654", &["\"987654\" in its name"]);
 }
 
 #[test]

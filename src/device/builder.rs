@@ -47,6 +47,16 @@ impl DeviceBuilder {
         self
     }
 
+    /// Takes the device that a user's text means, as `GIVENS_DEVICE` does: one or two digits are an
+    /// [`index`](Self::index), and anything else, such as `4090`, is part of a [`name`](Self::name).
+    pub fn name_or_index(self, text: &str) -> Self {
+        // By the text alone, so that `1` on a machine with one device is an error and does not find "H100".
+        match text.parse() {
+            Ok(index) if text.len() <= 2 => self.index(index),
+            _ => self.name(text),
+        }
+    }
+
     /// Cuts the device down to what WebGPU promises of every GPU: 128 MiB a matrix, no f64 and no subgroups.
     /// A program that works so works on any device. Implies the wgpu backend.
     pub fn webgpu_limits(mut self, limited: bool) -> Self {
@@ -105,11 +115,10 @@ impl DeviceBuilder {
             let unknown = |name| Error::invalid("GIVENS_BACKEND", format!("{name:?} is none of auto, wgpu and cuda"));
             self.backend = name.map(|name| name.parse().map_err(|_| unknown(name))).transpose()?;
         }
-        if self.selector.is_none() {
-            self.selector =
-                variable("GIVENS_DEVICE").map(|text| text.parse().map_or(Selector::Name(text), Selector::Index));
-        }
-        Ok(self)
+        Ok(match variable("GIVENS_DEVICE") {
+            Some(text) if self.selector.is_none() => self.name_or_index(&text),
+            _ => self,
+        })
     }
 
     fn nothing_matches(&self) -> Error {
@@ -181,6 +190,18 @@ mod tests {
         assert!(matches!((set.backend, set.selector), (Some(BackendKind::Wgpu), Some(Selector::Name(_)))));
         let error = Device::builder().completed_by(|_| Some("opencl".into())).unwrap_err().to_string();
         assert!(error.contains("GIVENS_BACKEND") && error.contains("opencl"), "{error}");
+    }
+
+    #[test]
+    fn only_a_short_number_is_an_index() {
+        let selector = |text: &str| {
+            let variable = |name: &str| (name == "GIVENS_DEVICE").then(|| text.to_owned());
+            Device::builder().completed_by(variable).unwrap().selector
+        };
+        assert!(matches!(selector("12"), Some(Selector::Index(12))));
+        for text in ["100", "4090", "T4"] {
+            assert!(matches!(selector(text), Some(Selector::Name(name)) if name == text), "{text}");
+        }
     }
 
     #[test]

@@ -50,8 +50,8 @@ struct Shared {
 impl Device {
     /// Opens the best GPU, or a software adapter where there is none.
     ///
-    /// The environment variables `GIVENS_BACKEND` (`auto`, `wgpu` or `cuda`) and `GIVENS_DEVICE` (part of a name, or
-    /// an index into [`list`](Self::list)) override the choice.
+    /// The environment variables `GIVENS_BACKEND` (`auto`, `wgpu` or `cuda`) and `GIVENS_DEVICE` (a
+    /// [name or an index](DeviceBuilder::name_or_index)) override the choice.
     pub fn new() -> Result<Self> {
         Self::builder().build()
     }

@@ -10,7 +10,8 @@ pub(crate) struct DeviceOptions {
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
 
-    /// Part of a name, or an index from `givens devices` [default: GIVENS_DEVICE, or else the best]
+    /// An index from `givens devices` if one or two digits, and else part of a name [default: GIVENS_DEVICE, or else
+    /// the best]
     #[arg(long, value_name = "NAME_OR_INDEX")]
     device: Option<String>,
 
@@ -35,10 +36,9 @@ impl DeviceOptions {
             Backend::Wgpu => builder.backend(BackendKind::Wgpu),
             Backend::Cuda => builder.backend(BackendKind::Cuda),
         };
-        match self.device.as_deref().map(|name| (name, name.parse())) {
+        match &self.device {
+            Some(text) => builder.name_or_index(text),
             None => builder,
-            Some((_, Ok(index))) => builder.index(index),
-            Some((name, Err(_))) => builder.name(name),
         }
         .build()
     }
