@@ -209,6 +209,23 @@ fn a_refused_job_names_file_and_cause_and_keeps_old_results() {
 }
 
 #[test]
+#[cfg(unix)]
+fn new_results_keep_the_permissions_and_links_of_old_ones() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::new();
+    let [q, r] = ["q.npy", "r.npy"].map(|name| folder.0.path().join(name));
+    folder.write_text("q.npy", "old");
+    fs::set_permissions(&q, fs::Permissions::from_mode(0o640)).unwrap();
+    folder.write_text("linked", "old");
+    symlink("linked", &r).unwrap();
+    folder.expect(0, "qr a.mtx -o .");
+    assert_eq!(folder.read("q.npy").shape(), [2, 2]);
+    assert_eq!(q.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(r.is_symlink());
+    folder.assert_holds("linked", &[2, 2], &[-5.0, -4.0, 0.0, 3.0]);
+}
+
+#[test]
 fn without_f64_the_default_is_single_and_double_is_refused() {
     let folder = Folder::new();
     assert!(folder.expect(0, "svd a.mtx --webgpu-limits --backend wgpu -o out").1.contains("single precision"));

@@ -32,4 +32,4 @@ pub use contents::Contents;
 pub use dense::Dense;
 pub use error::{Error, ErrorKind, Result};
 pub use read::{ReadOptions, read};
-pub use write::write;
+pub use write::{StagedFile, write};

@@ -249,6 +249,28 @@ fn a_failed_write_leaves_the_old_file_alone() {
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
+#[test]
+#[cfg(unix)]
+fn links_and_pipes_are_written_through() {
+    use std::os::unix::fs::{FileTypeExt, symlink};
+    let (folder, contents) = (tempfile::tempdir().unwrap(), parse(CLEAN).unwrap());
+    let path = |name: &str| folder.path().join(name);
+    for (link, target) in [("first.mtx", "second"), ("second", "absent"), ("loop.mtx", "loop.mtx")] {
+        symlink(target, path(link)).unwrap();
+    }
+    write(path("first.mtx"), &contents).unwrap();
+    assert_eq!(values::<f64>(std::fs::read(path("absent")).unwrap()), CLEAN_VALUES);
+    assert!(write(path("loop.mtx"), &contents).is_err());
+    assert!(["first.mtx", "second", "loop.mtx"].iter().all(|link| path(link).is_symlink()));
+
+    let pipe = path("pipe.npy");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn(move || std::fs::read(pipe).unwrap());
+    write(path("pipe.npy"), &contents).unwrap();
+    assert!(path("pipe.npy").metadata().unwrap().file_type().is_fifo());
+    assert_eq!(values::<f64>(reader.join().unwrap()), CLEAN_VALUES);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 32, failure_persistence: None, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use givens::io::{self, Contents};
+use givens::io::{Contents, StagedFile};
 
 use crate::{Result, console};
 
@@ -20,20 +20,12 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
 /// Writes NAME.npy for each result. `related` are all the names that the command can write.
 pub(crate) fn write(folder: &Path, results: &[(&str, Contents)], related: &[&str]) -> Result<()> {
     let file = |name: &str| folder.join(name).with_extension("npy");
-    let failed = |path: &Path, error: std::io::Error| format!("{}: {error}", path.display());
     if let Some(path) = results.iter().map(|(name, _)| file(name)).find(|path| path.is_dir()) {
         return Err(format!("{}: a folder is in the way of this result", path.display()).into());
     }
-    let staging = fs::create_dir_all(folder)
-        .and_then(|()| tempfile::tempdir_in(folder))
-        .map_err(|error| failed(folder, error))?;
-    let staged = |name: &str| staging.path().join(name).with_extension("npy");
-    for (name, contents) in results {
-        io::write(staged(name), contents)?;
-    }
-    for (name, _) in results {
-        fs::rename(staged(name), file(name)).map_err(|error| failed(&file(name), error))?;
-    }
+    fs::create_dir_all(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    let staged = results.iter().map(|(name, contents)| StagedFile::new(file(name), contents)?.write());
+    staged.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(StagedFile::commit)?;
     for &name in related {
         if results.iter().all(|result| result.0 != name) && file(name).exists() {
             console::note(format_args!("{} is from an earlier job, and was left alone", file(name).display()));
