@@ -226,6 +226,29 @@ fn new_results_keep_the_permissions_and_links_of_old_ones() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_signal_leaves_the_old_results_and_no_temporary_file() {
+    use std::os::unix::process::ExitStatusExt;
+    let folder = Folder::new();
+    let (path, count) = (folder.0.path(), || folder.0.path().read_dir().unwrap().count());
+    folder.write_text("q.npy", "old");
+    // Nothing reads this pipe, so the command stays in the middle of writing.
+    assert!(Command::new("mkfifo").arg(path.join("r.npy")).status().unwrap().success());
+    let before = count();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_givens"));
+    let mut child = command.current_dir(path).args(["qr", "a.mtx", "-o", "."]).spawn().unwrap();
+    while count() == before {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    // SAFETY: `kill` touches no memory, and the id is the child's until it is waited for.
+    let sent = unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
+    assert_eq!(sent, 0);
+    assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGTERM));
+    assert_eq!((count(), fs::read_to_string(path.join("q.npy")).unwrap()), (before, "old".into()));
+}
+
+#[test]
 fn without_f64_the_default_is_single_and_double_is_refused() {
     let folder = Folder::new();
     assert!(folder.expect(0, "svd a.mtx --webgpu-limits --backend wgpu -o out").1.contains("single precision"));

@@ -9,6 +9,7 @@ mod number;
 mod options;
 mod residual;
 mod results;
+mod staging;
 mod summary;
 
 use std::process::ExitCode;

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use givens::io::{Contents, StagedFile};
+use givens::io::Contents;
 
-use crate::{Result, console};
+use crate::{Result, console, staging};
 
 /// Refuses, before any work is done, a folder that cannot be made because a file is in its way.
 pub(crate) fn check_folder(folder: &Path) -> Result<()> {
@@ -24,8 +24,7 @@ pub(crate) fn write(folder: &Path, results: &[(&str, Contents)], related: &[&str
         return Err(format!("{}: a folder is in the way of this result", path.display()).into());
     }
     fs::create_dir_all(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
-    let staged = results.iter().map(|(name, contents)| StagedFile::new(file(name), contents)?.write());
-    staged.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(StagedFile::commit)?;
+    staging::write(&results.iter().map(|(name, contents)| (file(name), contents)).collect::<Vec<_>>())?;
     for &name in related {
         if results.iter().all(|result| result.0 != name) && file(name).exists() {
             console::note(format_args!("{} is from an earlier job, and was left alone", file(name).display()));

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use crate::input::Reader;
-use crate::{Result, console};
+use crate::{Result, console, staging};
 
 #[derive(clap::Args)]
 pub(crate) struct Convert {
@@ -32,7 +32,7 @@ impl Convert {
         let contents = self.reader.read(&self.input)?.contents;
         let read = start.elapsed().as_secs_f64();
         let spinner = console::progress(format!("writing {}", self.output.display()), None);
-        givens::io::write(&self.output, &contents)?;
+        staging::write(&[(self.output, &contents)])?;
         drop(spinner);
         let total = start.elapsed().as_secs_f64();
         let summary =
