@@ -225,6 +225,7 @@ pub(super) fn require_countable(shape @ [_, rows, cols]: [usize; 3]) -> Result<(
     }
 }
 
+/// The bytes that one matrix or vector may span.
 pub(crate) fn binding_limit(device: &Device, element: Element) -> u64 {
     device.capabilities().max_binding_bytes.min(MAX_ELEMENTS_A_BINDING * element.bytes() as u64)
 }

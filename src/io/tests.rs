@@ -244,6 +244,8 @@ fn a_failed_write_leaves_the_old_file_alone() {
     write(&path, &parse(CLEAN).unwrap()).unwrap();
     let batch = Dense::new(&[1, 1, 1], Order::RowMajor, vec![1f32]).unwrap();
     assert_eq!(write(&path, &batch.into()).unwrap_err().kind(), ErrorKind::Unsupported);
+    let unreadable = Dense::<f32>::new(&[0, 5_000_000_000], Order::RowMajor, vec![]).unwrap();
+    assert_eq!(write(&path, &unreadable.into()).unwrap_err().kind(), ErrorKind::TooLarge);
     assert!(read(&path).unwrap().is_sparse());
     assert_eq!(values::<f64>(std::fs::read(&path).unwrap()), CLEAN_VALUES);
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);

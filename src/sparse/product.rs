@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::rows::{Grouped, Rows};
 use super::slice::LANES;
 use super::storage::{Part, allocate};
-use crate::array::{RawCoefficient, RawView};
+use crate::array::{RawCoefficient, RawView, binding_limit};
 use crate::kernel::{Kernel, Shader, shader};
 use crate::scalar::Element;
 use crate::{Device, Error, Order, Result};
@@ -38,7 +38,7 @@ pub(super) struct Output<'a> {
 /// Refuses, before any work on the host, a matrix whose vectors the device could not hold.
 pub(super) fn require_vectors_fit(device: &Device, element: Element, rows: usize, cols: usize) -> Result<()> {
     device.require_support(element)?;
-    let (asked, allowed) = (rows.max(cols) as u64 * element.bytes() as u64, device.capabilities().max_binding_bytes);
+    let (asked, allowed) = (rows.max(cols) as u64 * element.bytes() as u64, binding_limit(device, element));
     if asked > allowed {
         let what = format!("a vector for a {rows} x {cols} sparse matrix");
         return Err(Error::TooLarge { what, asked, allowed, unit: "bytes" });
@@ -178,5 +178,31 @@ fn blame_padding(error: Error, element: Element, layout: Layout, rows: &Rows) ->
             Error::OutOfMemory { bytes, detail: Some(detail) }
         }
         other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::Capabilities;
+    use crate::testing::catalog::Collector;
+
+    #[test]
+    fn a_vector_has_at_most_2_to_the_31_entries_however_large_a_binding_is() {
+        let (backend, _lists) = Collector::new(Capabilities { max_binding_bytes: 1 << 40, ..Capabilities::FLOOR });
+        let device = Device::from_backend(Box::new(backend)).unwrap();
+        assert_eq!(require_vectors_fit(&device, Element::F32, 1, 1 << 31), Ok(()));
+        let error = require_vectors_fit(&device, Element::F32, 1, (1 << 31) + 1).unwrap_err();
+        assert!(matches!(error, Error::TooLarge { allowed, .. } if allowed == 4 << 31), "{error}");
+    }
+
+    #[test]
+    fn padding_that_fills_the_device_is_out_of_memory_and_names_another_layout() {
+        let (rows, _) = Rows::from_starts(vec![0, 3, 3], &[0, 1, 2]).unwrap();
+        let blamed = |layout| blame_padding(Error::out_of_memory(24), Element::F32, layout, &rows);
+        assert_eq!(blamed(Layout::SlicedEll), Error::out_of_memory(24));
+        let error = blamed(Layout::Ell);
+        assert!(matches!(error, Error::OutOfMemory { bytes: 24, .. }), "{error:?}");
+        assert!(["2 rows", "48 bytes", "sliced-ell"].iter().all(|words| error.to_string().contains(words)), "{error}");
     }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::Order;
 use crate::io::contents::Layout;
+use crate::io::limits::check_indexable;
 use crate::io::{Contents, Error, Result};
 
 const PIECE_ENTRIES: usize = 1 << 13;
@@ -14,6 +15,7 @@ const BLOCK_ENTRIES: usize = 32 * PIECE_ENTRIES;
 
 pub(in crate::io) fn write(file: &mut dyn Write, contents: &Contents) -> Result<()> {
     let shape = contents.matrix_shape()?;
+    check_indexable(shape.0.max(shape.1) as u64)?;
     write_matrix(file, contents, shape).map_err(Error::io)
 }
 
