@@ -44,6 +44,12 @@ impl Plan {
         let windows: Vec<Vec<Slice>> = order.par_chunks_mut(tuning.window).enumerate().map(plan_window).collect();
         let mut slices = windows.concat();
         let long_rows = number_pieces(&mut slices, &order);
+        if !long_rows.is_empty() {
+            // A workgroup then reads one stretch of x for many rows, and finds more of it in its own cache.
+            let source = Source { rows: &rows, order: &order };
+            slices
+                .par_sort_by_cached_key(|slice| slice.piece.map_or(u32::MAX, |_| slice.middle_column(source, columns)));
+        }
         Self { rows, order, slices, long_rows }
     }
 

@@ -92,6 +92,12 @@ impl Slice {
         }
     }
 
+    /// That of the entry halfway through its first row, which is not empty.
+    pub(super) fn middle_column(&self, source: Source, columns: &[u32]) -> u32 {
+        let Range { start, end } = self.positions(source, self.own_rows(source)[0]);
+        columns[start.midpoint(end)]
+    }
+
     /// `bounds` is scratch space.
     pub(super) fn shortest_encoding(&self, source: Source, columns: &[u32], bounds: &mut Vec<[u32; 2]>) -> Encoding {
         if self.is_banded(source, columns) {
