@@ -79,6 +79,8 @@ pub(crate) struct Capabilities {
     pub(crate) lanes: usize,
     /// Whether the f64 matrix products of the shader prelude run on tensor cores.
     pub(crate) f64_tensor_cores: bool,
+    /// Whether a repeated list of launches is replayed, which about halves the time of a short launch.
+    pub(crate) replays_launches: bool,
     /// Invocations in one workgroup.
     pub(crate) max_threads: usize,
     /// Workgroups along x in one launch.
@@ -96,6 +98,7 @@ impl Capabilities {
         f64: false,
         lanes: 1,
         f64_tensor_cores: false,
+        replays_launches: false,
         max_threads: 256,
         max_groups: super::MAX_GROUPS,
         workgroup_bytes: 16 << 10,
@@ -110,6 +113,7 @@ impl Capabilities {
             f64: self.f64 && ceiling.f64,
             lanes: self.lanes.min(ceiling.lanes),
             f64_tensor_cores: self.f64_tensor_cores && ceiling.f64_tensor_cores,
+            replays_launches: self.replays_launches && ceiling.replays_launches,
             max_threads: self.max_threads.min(ceiling.max_threads),
             max_groups: self.max_groups.min(ceiling.max_groups),
             workgroup_bytes: self.workgroup_bytes.min(ceiling.workgroup_bytes),

@@ -74,7 +74,7 @@ fn solutions_are_the_shortest_of_the_best<T: Scalar>(gpu: &Device) {
 
 /// Sends small matrices through an SVD whose vectors are not formed, a few columns at a time.
 fn without_fusing(gpu: &Device) -> Device {
-    with_small_switch_points(gpu).tuned(|tuning| (tuning.svd.always_fused_cols, tuning.svd.part_bytes) = (0, 0))
+    with_small_switch_points(gpu).tuned(|tuning| (tuning.svd.always_fused_bytes, tuning.svd.part_bytes) = (0, 0))
 }
 
 fn large_problems_are_solved_without_the_vectors<T: Scalar>(gpu: &Device) {

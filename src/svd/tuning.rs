@@ -5,8 +5,8 @@ use crate::device::knob;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Tuning {
-    /// Fused Jacobi gives a matrix one workgroup. With more columns than this, that pays only for many members.
-    pub(crate) always_fused_cols: usize,
+    /// Fused Jacobi gives a matrix one workgroup. Where its square factor is larger, that pays only for many members.
+    pub(crate) always_fused_bytes: usize,
     pub(super) fewest_fused_members: usize,
     /// Shorter matrices gain nothing from QR first, however narrow.
     pub(super) fewest_tall_rows: usize,
@@ -34,7 +34,10 @@ impl Tuning {
         // A software adapter takes long to compile unrolled code, and has few cores to fill.
         let by_kind = |gpu, software| if info.kind == DeviceKind::Software { software } else { gpu };
         Self {
-            always_fused_cols: knob("svd.always_fused_cols", 64),
+            always_fused_bytes: knob(
+                "svd.always_fused_bytes",
+                if info.capabilities.replays_launches { 28 << 10 } else { 48 << 10 },
+            ),
             fewest_fused_members: knob("svd.fewest_fused_members", 32),
             fewest_tall_rows: knob("svd.fewest_tall_rows", 256),
             pass_groups: knob("svd.pass_groups", by_kind(264, 8)),

@@ -138,6 +138,7 @@ pub(super) fn capabilities(workgroup_bytes: usize, memory_bytes: u64, f64_tensor
         f64: true,
         lanes: LANES as usize,
         f64_tensor_cores,
+        replays_launches: true,
         max_threads: 1024,
         max_groups: i32::MAX as usize,
         workgroup_bytes,

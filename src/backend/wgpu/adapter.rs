@@ -108,6 +108,7 @@ pub(super) fn describe(adapter: &wgpu::AdapterInfo, features: Features, limits: 
             f64: features.contains(F64_FEATURES),
             lanes: if features.contains(Features::SUBGROUP) { smallest_subgroup(adapter) } else { 1 },
             f64_tensor_cores: false,
+            replays_launches: false,
             max_threads: 1 << threads.clamp(1, 1024).ilog2(),
             max_groups: MAX_GROUPS,
             workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,

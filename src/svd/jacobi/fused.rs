@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Upright;
 use crate::Result;
 use crate::array::{RawView, Statuses};
-use crate::kernel::{Kernel, Shader, bucket, shader};
+use crate::kernel::{Kernel, Shader, shader};
 use crate::svd::Outputs;
 
 static FUSED: Shader = shader!("svd/jacobi/fused", "svd/jacobi/rotation");
@@ -104,7 +104,8 @@ impl Layout {
         let words = |layout: &Self| (layout.rows + layout.right_rows) * a.element.bytes() / 2;
         let is_enough = |layout: &Self| {
             let team = cols.div_ceil(2) * layout.split;
-            let is_busy = a.count.saturating_mul(team) >= tuning.busy_threads || layout.rows <= 4 || team > 128;
+            let is_short = layout.rows <= if team > 128 { 8 } else { 4 };
+            let is_busy = a.count.saturating_mul(team) >= tuning.busy_threads || is_short;
             words(layout) <= tuning.preferred_words && is_busy
         };
         let splits = (0..=a.device().capabilities().lanes.ilog2()).map(|power| 1 << power);
@@ -125,7 +126,8 @@ impl Layout {
         }
         let teams = threads / team;
         let right_rows_at_once = right_rows;
-        let [rows, right_rows] = [rows, right_rows].map(|rows| bucket(rows.div_ceil(split)));
+        // Not in buckets: every spare row would take part in every rotation.
+        let [rows, right_rows] = [rows, right_rows].map(|rows| rows.div_ceil(split));
 
         // Where registers must spill, fewer threads leave more of them to the columns.
         if threads > 256 && threads * ((rows + right_rows) * a.element.bytes() / 2 + SPARE_WORDS) > MOST_WORDS_A_MEMBER
