@@ -45,7 +45,7 @@ Examples:
   givens convert a.mtx.gz a.npy";
 
 fn main() -> ExitCode {
-    quiet_mesa();
+    configure_drivers();
     let arguments = Arguments::parse();
     console::start_log(arguments.verbose);
     match arguments.command.run() {
@@ -57,10 +57,18 @@ fn main() -> ExitCode {
     }
 }
 
-/// With no desktop session, Mesa's layer that looks for the display's GPU finds none and prints an error about it.
-fn quiet_mesa() {
+/// Sets what the user has not.
+fn configure_drivers() {
+    let set_default = |name| {
+        if std::env::var_os(name).is_none() {
+            // SAFETY: this runs first in `main`, so no other thread can be reading the environment.
+            unsafe { std::env::set_var(name, "1") };
+        }
+    };
+    // With no desktop session, Mesa's layer that looks for the display's GPU finds none and prints an error about it.
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        // SAFETY: this runs first in `main`, so no other thread can be reading the environment.
-        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+        set_default("NODEVICE_SELECT");
     }
+    // One job needs one of CUDA's eight work queues, and each takes time to open.
+    set_default("CUDA_DEVICE_MAX_CONNECTIONS");
 }
