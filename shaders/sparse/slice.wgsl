@@ -1,8 +1,5 @@
 // Reads the slices that `src/sparse/slice.rs` describes. A thread takes OWN_LANES of a slice's lanes, 1 or 4.
 
-// The matrix, which should not push x out of the cache.
-const FIRST_STREAMED_BINDING = 5u;
-
 @group(0) @binding(5) var<storage, read> headers: array<vec4<u32>>;
 @group(0) @binding(6) var<storage, read> words: array<vec2<u32>>;
 

@@ -21,8 +21,6 @@ const MAX_STATIC_SHARED_BYTES: u32 = 48 << 10;
 
 /// A shader may define this constant to cap its registers so that as many workgroups fit on one multiprocessor.
 const RESIDENT_GROUPS: &str = "RESIDENT_GROUPS";
-/// A shader may define this constant to say that its read-only bindings from that number on are read only once.
-const FIRST_STREAMED_BINDING: &str = "FIRST_STREAMED_BINDING";
 
 /// The layout of a kernel's one argument: `params`, then the address and size of each binding as two u64.
 #[derive(Clone, Copy)]
@@ -75,11 +73,7 @@ impl Writer<'_> {
 
         let (arguments, threads @ [x, y, z]) = (Arguments::of(self.kernel), entry.workgroup_size);
         let name = format!("givens_{}", self.kernel.name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-        let occupancy = self
-            .hint(RESIDENT_GROUPS)?
-            .filter(|&groups| groups > 0)
-            .map(|groups| format!(".minnctapersm {groups}\n"))
-            .unwrap_or_default();
+        let occupancy = self.resident_groups()?.map(|groups| format!(".minnctapersm {groups}\n")).unwrap_or_default();
         let text = format!(
             ".version {}\n.target sm_{}\n.address_size 64\n\
              .extern .shared .align {WIDEST_ACCESS} .b8 dynamic_shared[];\n\
@@ -93,10 +87,11 @@ impl Writer<'_> {
         Ok(Ptx { text, name, threads, dynamic_shared_bytes, arguments })
     }
 
-    fn hint(&self, name: &str) -> Result<Option<u64>> {
-        let named = self.module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name));
+    fn resident_groups(&self) -> Result<Option<u64>> {
+        let named =
+            self.module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(RESIDENT_GROUPS));
         let Some((_, constant)) = named else { return Ok(None) };
-        Ok(self.constant(&self.module.global_expressions, constant.init)?[0].bits())
+        Ok(self.constant(&self.module.global_expressions, constant.init)?[0].bits().filter(|&groups| groups > 0))
     }
 
     /// Returns the bytes of shared memory that a launch must ask for.
@@ -146,9 +141,7 @@ impl Writer<'_> {
             }
             (AddressSpace::Storage { access }, Some(slot)) if slot.group == 0 => {
                 let caching = if !access.contains(StorageAccess::STORE) {
-                    let is_streamed =
-                        self.hint(FIRST_STREAMED_BINDING)?.is_some_and(|first| first <= slot.binding.into());
-                    if is_streamed && self.target >= Target::Sm90 { Caching::Streamed } else { Caching::ReadOnly }
+                    Caching::ReadOnly
                 } else if global.memory_decorations.intersects(MemoryDecorations::all()) {
                     Caching::Volatile
                 } else {

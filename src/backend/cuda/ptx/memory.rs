@@ -40,8 +40,6 @@ pub(super) enum Caching {
     Normal,
     /// Nothing writes the memory during the launch.
     ReadOnly,
-    /// Read-only, and the first to leave the multiprocessor's cache.
-    Streamed,
     /// Every access goes to memory that all workgroups see.
     Volatile,
 }
@@ -100,7 +98,6 @@ impl Address {
         let (before, after) = match caching {
             Caching::Normal => ("", ""),
             Caching::ReadOnly => ("", ".nc"),
-            Caching::Streamed => ("", ".nc.L1::evict_first"),
             Caching::Volatile => (".volatile", ""),
         };
         let vector = ["", ".v2", ".v4"][length / 2];

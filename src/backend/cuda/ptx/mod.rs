@@ -45,7 +45,7 @@ pub(super) enum Target {
     Sm50 = 50,
     /// Adds integer reductions over a warp, and f64 tensor cores.
     Sm80 = 80,
-    /// Adds launches that overlap the end of the one before, and priorities in the cache.
+    /// Adds launches that overlap the end of the one before.
     Sm90 = 90,
 }
 
