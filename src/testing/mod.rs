@@ -8,6 +8,7 @@ pub(crate) mod inputs;
 mod property;
 pub(crate) mod ratios;
 mod tour;
+mod workspace;
 
 pub(crate) use devices::{APPLE_LIKE, devices, devices_for};
 pub(crate) use guarded::Guarded;
