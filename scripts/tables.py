@@ -17,7 +17,7 @@ Column = tuple[str, Callable[[Case], str]]
 TABLES = {
     "svd": {"svd", "svdvals", "svd-top64"},
     "host": {"svd-from-host"},
-    "qr": {"gemm", "qr", "thin-q", "streaming-qr", "lstsq", "lstsq-qr", "givens-qr"},
+    "qr": {"gemm", "qr", "thin-q", "streaming-qr", "lstsq", "lstsq-qr", "pinv", "givens-qr"},
     "sparse": {"spmv", "spmv-unsorted", "ell", "sorted-ell"},
     "memory": {"rotg", "larfg", "upload", "download"},
 }

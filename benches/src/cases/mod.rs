@@ -109,6 +109,7 @@ const SETS: &[(&str, &[&str])] = &[
             "streaming-qr 1000000x32 x10 f32",
             "streaming-qr 1000000x32 x100 f32",
             "qr 2048x2048 c32",
+            "svd 33x33 x10000",
             "svd 1024x1024 c32",
             "svd-top64 4096x4096 f32",
             "svd-from-host 8x8 f32",

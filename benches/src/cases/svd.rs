@@ -10,6 +10,8 @@ use crate::run::{Outcome, Run};
 
 /// The largest side that `gesvdjBatched` takes.
 const MAX_BATCHED_SIDE: usize = 32;
+/// A loop of its calls over more members takes many seconds.
+const MAX_LOOPED_MEMBERS: usize = 1000;
 const TOP: usize = 64;
 
 pub fn thin<T: Number>(run: &mut Run) -> Result<()> {
@@ -22,7 +24,7 @@ pub fn thin<T: Number>(run: &mut Run) -> Result<()> {
     let batched = a.shape.count > 1 && a.shape.rows.max(a.shape.cols) <= MAX_BATCHED_SIDE;
     if batched {
         run.peer("gesvdjBatched", &|nvidia, timer| nvidia.gesvdj_batched(timer, a.input()));
-    } else {
+    } else if a.shape.count <= MAX_LOOPED_MEMBERS {
         run.peer("gesvdj", &|nvidia, timer| nvidia.gesvdj(timer, a.input()));
         run.beside("gesvda", &|nvidia, timer| nvidia.gesvda(timer, a.input()));
     }
