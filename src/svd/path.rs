@@ -30,7 +30,7 @@ pub(crate) fn decompose(a: &RawView, outputs: &Outputs, method: Method) -> Resul
 /// Whether fused Jacobi is the fastest for `a`, which is not wide.
 pub(crate) fn fuses(a: &RawView) -> bool {
     let tuning = &a.device().tuning().svd;
-    let is_small = a.cols.saturating_pow(2) <= tuning.always_fused_bytes / a.element.bytes();
+    let is_small = (a.rows + a.cols).saturating_mul(a.cols) <= tuning.always_fused_bytes / a.element.bytes();
     (is_small || a.count >= tuning.fewest_fused_members) && jacobi::fused_fits(a)
 }
 

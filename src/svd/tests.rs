@@ -30,7 +30,7 @@ for_each_scalar!(
 pub(crate) fn with_small_switch_points(gpu: &Device) -> Device {
     gpu.tuned(|tuning| {
         let svd = &mut tuning.svd;
-        (svd.fewest_tall_rows, svd.largest_uneven_block) = (8, 12);
+        (svd.always_fused_bytes, svd.fewest_tall_rows, svd.largest_uneven_block) = (16 << 10, 8, 12);
         (svd.pass_groups, svd.ungathered_bytes, svd.cached_bytes) = (33, 512, 0);
     })
 }

@@ -5,7 +5,7 @@ use crate::device::knob;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Tuning {
-    /// Fused Jacobi gives a matrix one workgroup. Where its square factor is larger, that pays only for many members.
+    /// Fused Jacobi gives a matrix one workgroup. If it and V are larger than this, that pays only for many members.
     pub(crate) always_fused_bytes: usize,
     pub(super) fewest_fused_members: usize,
     /// Shorter matrices gain nothing from QR first, however narrow.
@@ -36,7 +36,7 @@ impl Tuning {
         Self {
             always_fused_bytes: knob(
                 "svd.always_fused_bytes",
-                if info.capabilities.replays_launches { 28 << 10 } else { 48 << 10 },
+                if info.capabilities.replays_launches { 50 << 10 } else { 84 << 10 },
             ),
             fewest_fused_members: knob("svd.fewest_fused_members", 32),
             fewest_tall_rows: knob("svd.fewest_tall_rows", 256),

@@ -120,7 +120,11 @@ impl Layout {
         let fewest = team.max(tuning.group_threads).next_multiple_of(lanes.max(32));
         // A single subgroup needs no mail, which is worth some idle threads.
         let is_well_filled = |&threads: &usize| threads % team * if threads <= lanes { 3 } else { 8 } <= threads;
-        let threads = (fewest..=256).step_by(lanes.max(32)).find(is_well_filled).unwrap_or(fewest);
+        let sizes = (fewest..=256).step_by(lanes.max(32)).filter(is_well_filled);
+        // A power of two of subgroups loads the schedulers of a multiprocessor evenly.
+        let is_even = |threads: &usize| lanes >= 32 && threads.is_power_of_two();
+        let sizes = sizes.filter(|&threads| threads == fewest || threads / team <= a.count);
+        let threads = sizes.min_by_key(|threads| !is_even(threads)).unwrap_or(fewest);
         if threads > capabilities.max_threads.min(tuning.team_threads) {
             return None;
         }
