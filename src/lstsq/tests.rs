@@ -166,7 +166,7 @@ fn a_failed_member_is_nan_and_the_others_are_sound() {
 
 #[test]
 fn empty_problems_have_zero_solutions() {
-    for gpu in devices().into_iter().flat_map(|gpu| [gpu.clone(), without_fusing(gpu)]).collect::<Vec<_>>().iter() {
+    for gpu in &devices().iter().flat_map(|gpu| [gpu.clone(), without_fusing(gpu)]).collect::<Vec<_>>() {
         for (options, [m, n, sides]) in
             [BY_SVD, BY_QR].into_iter().flat_map(|o| [[0, 3, 2], [3, 0, 2], [3, 3, 0]].map(|s| (o, s)))
         {
