@@ -51,8 +51,8 @@ fn error(a: &dyn Operator, b: &dyn Operator, solve: &(dyn Fn(usize, &[Wide]) -> 
         let b = b.times(member, &[Wide::ONE]);
         let x = solve(member, &b);
         let residual: Vec<Wide> = a.times(member, &x).iter().zip(&b).map(|(product, b)| product - b).collect();
-        a.ratio(
-            length(&a.adjoint_times(member, &residual)) / a.norm(member) / (a.norm(member) * length(&x) + length(&b)),
-        )
+        // A lower bound on the 2-norm. Against the Frobenius norm, any x would pass for a large matrix in f32.
+        let norm = a.norm(member) / (a.shape().rank() as f64).sqrt();
+        a.ratio(length(&a.adjoint_times(member, &residual)) / norm / (norm * length(&x) + length(&b)))
     })
 }
