@@ -44,7 +44,7 @@ impl JacobiTuning {
         // A software adapter compiles long kernels slowly, and gains nothing from idle threads.
         let software = info.kind == DeviceKind::Software;
         Self {
-            preferred_words: knob("jacobi.preferred_words", if software { 32 } else { 128 }),
+            preferred_words: knob("jacobi.preferred_words", if software { 32 } else { 160 }),
             most_words: knob("jacobi.most_words", if software { 96 } else { 256 }),
             crowded_words: knob("jacobi.crowded_words", 48 << 10),
             busy_threads: knob("jacobi.busy_threads", if software { 0 } else { 16_384 }),
