@@ -19,6 +19,7 @@ pub(crate) struct Product {
     right: Operand,
     alpha: RawCoefficient,
     beta: RawCoefficient,
+    longest_run: usize,
 }
 
 /// A factor with the inner dimension along its columns: A, or the transpose of B.
@@ -46,6 +47,7 @@ impl Product {
             right: operand(b.transposed()),
             alpha: RawCoefficient::ONE,
             beta: RawCoefficient::ZERO,
+            longest_run: a.device().tuning().blas.longest_run,
         }
     }
 
@@ -74,6 +76,11 @@ impl Product {
         Self { beta, ..self }
     }
 
+    /// Sums about this many terms at most in one accumulator, which is slower and more accurate.
+    pub(crate) fn in_runs_of(self, terms: usize) -> Self {
+        Self { longest_run: self.longest_run.min(terms), ..self }
+    }
+
     /// C ← C − A·B.
     pub(crate) fn subtract_from(self, c: &RawView) -> Result<()> {
         self.alpha(RawCoefficient::MINUS_ONE).beta(RawCoefficient::ONE).run(c)
@@ -89,13 +96,14 @@ impl Product {
             std::mem::swap(&mut self.left, &mut self.right);
         }
         let c = c.column_major_if(c.order());
-        c.device().scope(|| if is_small(&c, depth) { self.run_small(&c) } else { self.run_in_parts(&c) })
+        let is_small = depth <= self.longest_run && is_small(&c, depth);
+        c.device().scope(|| if is_small { self.run_small(&c) } else { self.run_in_parts(&c) })
     }
 
     /// Cuts a product that one launch cannot take: along the depth for accuracy, and along the columns for time.
     fn run_in_parts(&self, c: &RawView) -> Result<()> {
         let (tuning, depth) = (&c.device().tuning().blas, self.left.view.cols);
-        let deepest = depth.min(most_runs(c).saturating_mul(tuning.longest_run));
+        let deepest = depth.min(most_runs(c).saturating_mul(self.longest_run));
         let widest = (tuning.launch_work / (c.count * c.rows).saturating_mul(deepest)).max(1).next_multiple_of(128);
         if deepest == depth && widest >= c.cols {
             return self.run_tiled(c);
@@ -114,7 +122,7 @@ impl Product {
 
     fn run_tiled(&self, c: &RawView) -> Result<()> {
         const SUM_THREADS: usize = 256;
-        let plan = Plan::fastest(c, self.left.view.cols);
+        let plan = Plan::fastest(c, self.left.view.cols, self.longest_run);
         let runs = self.left.view.cols.div_ceil(plan.run);
         if runs == 1 {
             return self.launch_tiles(plan, c, c, [&self.alpha, &self.beta]);

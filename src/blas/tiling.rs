@@ -153,11 +153,11 @@ pub(super) fn most_runs(c: &RawView) -> usize {
 }
 
 impl Plan {
-    pub(super) fn fastest(c: &RawView, depth: usize) -> Self {
+    pub(super) fn fastest(c: &RawView, depth: usize, longest_run: usize) -> Self {
         const SECOND_LAUNCH: f64 = 3000.0;
         const SUMMED_BYTES: f64 = 2000.0;
         let (tuning, element) = (&c.device().tuning().blas, c.element);
-        let fewest = depth.div_ceil(tuning.longest_run);
+        let fewest = depth.div_ceil(longest_run);
         let most = most_runs(c).min(depth / 32).max(fewest);
         let mut best = (f64::INFINITY, Self { tile: tuning.tiles[0], run: depth });
         let on_tensor_cores = element.is_double() && !tuning.tensor_tiles.is_empty();

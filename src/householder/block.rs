@@ -8,21 +8,37 @@ use crate::blas::{Product, Triangle, Triangular};
 /// A wide C is taken in parts, whose intermediate products have this size or a quarter of C's.
 const INTERMEDIATE_BYTES: usize = 16 << 20;
 
+/// For each unit of the size by which the accuracy ratios divide.
+const ALLOWED_ROUNDINGS: usize = 32;
+const SHORTEST_RUN: usize = 32;
+
 /// V holds its ones and zeros, and T its zeros.
 pub(crate) struct BlockReflector {
     pub(crate) v: RawView,
     pub(crate) t: RawView,
+    /// The reflectors of the whole factorization, whose size sets the error that is allowed.
+    pub(crate) total: usize,
 }
 
 impl BlockReflector {
     /// For at most `LARGEST_SUBSTITUTION` reflectors.
-    pub(crate) fn new(v: RawView, tau: &RawView) -> Result<Self> {
+    pub(crate) fn new(v: RawView, tau: &RawView, total: usize) -> Result<Self> {
         let (gram, t) = (v.workspace(v.cols, v.cols)?, v.workspace(v.cols, v.cols)?);
-        if v.cols > 1 {
-            Product::new(&v, &v).adjoint_left().run(&gram)?;
+        let block = Self { v, t, total };
+        if block.v.cols > 1 {
+            block.project(&block.v, &gram)?;
         }
-        Triangular::new(&gram, Triangle::Upper).invert_with(tau, &t)?;
-        Ok(Self { v, t })
+        Triangular::new(&gram, Triangle::Upper).invert_with(tau, &block.t)?;
+        Ok(block)
+    }
+
+    /// Writes Vᴴ·C, for a C that may lack its last rows.
+    ///
+    /// Where the reflectors are nearly constant, as for a triangle of ones, every addition rounds the same way. Q then
+    /// loses up to a quarter of ε for each term of a run and each reflector of the block, so wide blocks take short runs.
+    fn project(&self, c: &RawView, projected: &RawView) -> Result<()> {
+        let run = (ALLOWED_ROUNDINGS * (self.total + self.v.rows.isqrt()) / self.v.cols).max(SHORTEST_RUN);
+        Product::new(&self.v.row_range(0..c.rows), c).adjoint_left().in_runs_of(run).run(projected)
     }
 
     /// C ← Q·C or Qᴴ·C.
@@ -41,7 +57,7 @@ impl BlockReflector {
         (0..c.cols).step_by(step).try_for_each(|first| {
             let c = c.col_range(first..c.cols.min(first + step));
             let (projected, mixed) = (c.workspace(self.v.cols, c.cols)?, c.workspace(self.v.cols, c.cols)?);
-            Product::new(&v_top, &c.row_range(0..filled)).adjoint_left().run(&projected)?;
+            self.project(&c.row_range(0..filled), &projected)?;
             let mixing = Product::new(&self.t, &projected);
             if adjoint { mixing.adjoint_left() } else { mixing }.run(&mixed)?;
             Product::new(&v_top, &mixed).subtract_from(&c.row_range(0..filled))?;

@@ -161,11 +161,15 @@ impl Reflectors {
         Transfer::new(&tau, &padded_tau.row_range(0..total)).conjugated(self.conjugate).run()?;
 
         let stacked_tau = RawView { count: count * blocks, rows: width, batch_stride: width, ..padded_tau };
-        let t = BlockReflector::new(stacked, &stacked_tau)?.t;
+        let t = BlockReflector::new(stacked, &stacked_tau, self.tau.rows)?.t;
         let block = |index: usize| {
             let cols = index * width..total.min((index + 1) * width);
             let t = RawView { count, batch_stride: blocks * t.batch_stride, ..t.members(index..index + 1) };
-            BlockReflector { t: t.block(0..cols.len(), 0..cols.len()), v: v.block(cols.start..rows, cols) }
+            BlockReflector {
+                t: t.block(0..cols.len(), 0..cols.len()),
+                v: v.block(cols.start..rows, cols),
+                total: self.tau.rows,
+            }
         };
         Ok((0..blocks).map(block).collect())
     }

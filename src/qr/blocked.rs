@@ -54,11 +54,11 @@ pub(super) fn factor(a: &RawView, tau: &RawView) -> Result<()> {
             let v = v.block(first - start..rows - start, first - start..last - start);
             Transfer::new(&panel, &v).unit_lower().run()?;
             if let Some(t) = t {
-                BlockReflector { v, t }.apply(true, &a.block(first..rows, last..reach))?;
+                BlockReflector { v, t, total: steps }.apply(true, &a.block(first..rows, last..reach))?;
             }
         }
         if reach < cols {
-            let block = BlockReflector::new(v.row_range(0..rows - start), &tau.row_range(start..end))?;
+            let block = BlockReflector::new(v.row_range(0..rows - start), &tau.row_range(start..end), steps)?;
             block.apply(true, &a.block(start..rows, end..cols))?;
         }
         start = end;

@@ -348,3 +348,15 @@ fn wrong_shapes_are_refused() {
         assert!(error.to_string().contains(words), "{error}");
     }
 }
+
+/// Its reflectors are nearly constant, so that the roundings of a long sum all go one way.
+#[test]
+fn a_triangle_of_ones_gives_an_orthonormal_q() {
+    for gpu in devices() {
+        let gpu = &gpu.tuned(|tuning| (tuning.householder.block, tuning.householder.batch_block) = (48, 48));
+        // With nothing to fill, no product is split for the sake of speed.
+        let gpu = &gpu.tuned(|tuning| tuning.blas.processors = 1);
+        let a = HostMatrix::from_fn(3000, 96, |i, j| f64::from(i >= j));
+        assert_orthonormal::<f32>("Q", &HostMatrix::read(&a.to_matrix::<f32>(gpu).qr().unwrap().q().unwrap()));
+    }
+}
