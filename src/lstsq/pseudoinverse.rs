@@ -2,7 +2,7 @@
 
 use super::invert::invert_values;
 use super::scaled::Scaled;
-use super::turns::{members_a_turn, svd_entries};
+use super::turns::{members_a_turn, svd_entries, take_turns};
 use crate::Result;
 use crate::array::{RawView, Scaling, Statuses, Transfer, unscale_solution};
 use crate::blas::Product;
@@ -14,19 +14,16 @@ pub(super) fn form(a: &RawView, rcond: f64) -> Result<(RawView, Statuses)> {
         return form(&a.transposed(), rcond).map(|(inverse, statuses)| (inverse.transposed(), statuses));
     }
     let size = a.rows * a.cols;
-    let step = members_a_turn(a, size, size + svd_entries(a));
-    if step >= a.count {
+    let needed = size + svd_entries(a);
+    if members_a_turn(a, size, needed) >= a.count {
         return form_at_once(a, rcond);
     }
     // A turn's result is workspace too.
-    let step = members_a_turn(a, size, 2 * size + svd_entries(a));
+    let step = members_a_turn(a, size, needed + size);
     let (inverse, statuses) = (a.workspace(a.rows, a.cols)?.transposed(), Statuses::unwritten(a)?);
-    for first in (0..a.count).step_by(step) {
-        let members = first..a.count.min(first + step);
-        let part = form_at_once(&a.members(members.clone()), rcond)?;
-        Transfer::new(&part.0, &inverse.members(members.clone())).run()?;
-        Transfer::new(part.1.raw(), &statuses.raw().members(members)).run()?;
-    }
+    take_turns(step, &[&inverse, statuses.raw()], |members| {
+        form_at_once(&a.members(members), rcond).map(|(inverse, statuses)| vec![inverse, statuses.raw().clone()])
+    })?;
     Ok((inverse, statuses))
 }
 

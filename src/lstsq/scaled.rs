@@ -23,7 +23,8 @@ impl Scaled<'_> {
         let &Self { upright, adjoint, sides, x, statuses } = self;
         let k = upright.cols;
         let (square, rcond) = (upright.row_range(0..k), rcond.filter(|_| k > 0));
-        if let Some(rcond) = rcond.filter(|_| !is_tall(upright) && !fuses(&square)) {
+        let forms_vectors = rcond.is_some() && fuses(&square);
+        if let Some(rcond) = rcond.filter(|_| !is_tall(upright) && !forms_vectors) {
             let scaling = Scaling::measure(upright)?;
             statuses.raise_to(&scaling.statuses)?;
             let write = |work: &RawView| Transfer::new(upright, work).scaled_down(&scaling).run();
@@ -39,7 +40,7 @@ impl Scaled<'_> {
         let (sides, y) = (&sides.row_range(0..k), &x.row_range(0..k));
         let reduced = Scaled { upright: &square, sides, x: y, ..*self };
         let ranks = match rcond {
-            Some(rcond) if fuses(&square) => {
+            Some(rcond) if forms_vectors => {
                 let r = square.workspace(k, k)?;
                 factors.scaled_r(&r)?;
                 Some(apply_explicit(rcond, &Scaled { upright: &r, ..reduced })?)

@@ -3,7 +3,7 @@
 //! Wide A is factored as T = Aᵀ, which needs no copy. Then A·X = B is Tᴴ·conj(X) = conj(B).
 
 use super::scaled::Scaled;
-use super::turns::{members_a_turn, svd_entries};
+use super::turns::{members_a_turn, svd_entries, take_turns};
 use crate::Result;
 use crate::array::{RawView, Scaling, Statuses, Transfer, unscale_solution};
 use crate::blas::runs::norms;
@@ -27,17 +27,13 @@ pub(super) fn solve(a: &RawView, b: &RawView, rcond: Option<f64>) -> Result<Solv
     }
 
     // A turn's results are workspace too.
-    let most_members = members_a_turn(a, given, needed + (a.cols + 1) * b.cols);
+    let step = members_a_turn(a, given, needed + (a.cols + 1) * b.cols);
     let (x, norms) = (b.workspace(a.cols, b.cols)?, b.workspace_of(b.element.real(), b.cols, 1)?);
     let (ranks, statuses) = (a.workspace_of(Element::U32, 1, 1)?, Statuses::unwritten(a)?);
-    for first in (0..a.count).step_by(most_members) {
-        let members = first..a.count.min(first + most_members);
-        let part = solve_at_once(&a.members(members.clone()), &b.members(members.clone()), rcond)?;
-        let results = [(&part.x, &x), (&part.residual_norms, &norms), (part.statuses.raw(), statuses.raw())];
-        for (source, whole) in results.into_iter().chain(part.ranks.as_ref().zip(Some(&ranks))) {
-            Transfer::new(source, &whole.members(members.clone())).run()?;
-        }
-    }
+    take_turns(step, &[&x, &norms, statuses.raw(), &ranks], |members| {
+        let part = solve_at_once(&a.members(members.clone()), &b.members(members), rcond)?;
+        Ok([part.x, part.residual_norms, part.statuses.raw().clone()].into_iter().chain(part.ranks).collect())
+    })?;
     Ok(Solved { x, residual_norms: norms, ranks: rcond.map(|_| ranks), full_rank: k, statuses })
 }
 

@@ -1,6 +1,9 @@
 //! The members of a batch take turns where their workspace would be more than twice their size.
 
-use crate::array::RawView;
+use std::ops::Range;
+
+use crate::Result;
+use crate::array::{RawView, Transfer};
 use crate::svd::fuses;
 
 /// A member's statuses, scalings and rank.
@@ -10,6 +13,21 @@ const WORDS: usize = 8;
 pub(super) fn members_a_turn(a: &RawView, given: usize, needed: usize) -> usize {
     let spare = a.device().tuning().lstsq_spare_bytes / a.element.bytes();
     if a.is_empty() { usize::MAX } else { ((2 * given * a.count + spare) / (needed + WORDS)).max(1) }
+}
+
+/// Calls `work` for `step` members at a time, and copies its results to their place in `wholes`, in the same order.
+pub(super) fn take_turns(
+    step: usize,
+    wholes: &[&RawView],
+    work: impl Fn(Range<usize>) -> Result<Vec<RawView>>,
+) -> Result<()> {
+    let count = wholes[0].count;
+    for members in (0..count).step_by(step).map(|first| first..count.min(first + step)) {
+        for (part, whole) in work(members.clone())?.iter().zip(wholes) {
+            Transfer::new(part, &whole.members(members.clone())).run()?;
+        }
+    }
+    Ok(())
 }
 
 /// A bound on the entries that the SVD of one member's R takes.
