@@ -18,13 +18,19 @@ pub(crate) struct Scaling {
 }
 
 impl Scaling {
-    pub(crate) fn measure(batch: &RawView) -> Result<Self> {
+    /// Also returns the two words of each member that a kernel has yet to write: its magnitude, then its status.
+    pub(crate) fn unwritten(batch: &RawView) -> Result<(Self, RawView)> {
         let words = batch.workspace_of(Element::U32, 2, 1)?;
+        Ok((Self { magnitudes: words.row_range(0..1), statuses: Statuses::from_raw(words.row_range(1..2)) }, words))
+    }
+
+    pub(crate) fn measure(batch: &RawView) -> Result<Self> {
+        let (scaling, words) = Self::unwritten(batch)?;
         words.fill(0.0)?;
         let source = batch.column_major_if(batch.order());
         let kernel = Kernel::new(&MEASURE, batch.device(), batch.element).view("source", &source).view("words", &words);
         launch_elementwise(kernel, &source)?;
-        Ok(Self { magnitudes: words.row_range(0..1), statuses: Statuses::from_raw(words.row_range(1..2)) })
+        Ok(scaling)
     }
 }
 

@@ -2,10 +2,9 @@
 //!
 //! Factoring a batch is one launch, and so is applying or forming its Q.
 
-use crate::array::{RawView, Scaling, Statuses};
+use crate::array::{RawView, Scaling};
 use crate::device::knob;
 use crate::kernel::{Kernel, Shader, bucket, shader};
-use crate::scalar::Element;
 use crate::{DeviceInfo, DeviceKind, Error, Result};
 
 static FACTOR: Shader = shader!("qr/fused", "householder/reflector");
@@ -49,7 +48,7 @@ pub(crate) fn fits(a: &RawView) -> bool {
 /// `packed` may be `a`.
 pub(crate) fn factor(a: &RawView, packed: &RawView, tau: &RawView) -> Result<Scaling> {
     let layout = Layout::for_factoring(a).ok_or_else(|| too_large(&FACTOR, a))?;
-    let words = a.workspace_of(Element::U32, 2, 1)?;
+    let (scaling, words) = Scaling::unwritten(a)?;
     let per_pack = a.element.per_pack();
     let is_whole_packs = a.rows.is_multiple_of(per_pack) && layout.rows.is_multiple_of(per_pack);
     let run = if is_whole_packs && has_packed_columns(packed) { per_pack } else { 1 };
@@ -64,7 +63,7 @@ pub(crate) fn factor(a: &RawView, packed: &RawView, tau: &RawView) -> Result<Sca
         .view("tau", tau)
         .view("words", &words)
         .launch_packed(layout.members_a_workgroup(), a.count)?;
-    Ok(Scaling { magnitudes: words.row_range(0..1), statuses: Statuses::from_raw(words.row_range(1..2)) })
+    Ok(scaling)
 }
 
 /// Whether each column is contiguous and starts at a whole pack.
