@@ -26,6 +26,9 @@ impl Tree {
         let small = padded.blocks_at(padded.even_depth, true, statuses)?;
         let merge_cols = if padded.even_depth == 0 { 0 } else { part_cols(&small.values, padded.order()) };
         let mut tree = Self { merge_buffer: row_major_like(&small.values, merge_cols)?, small, levels: Vec::new() };
+        if padded.even_depth == 0 {
+            return Ok(tree);
+        }
 
         let mut edges = row_major_like(tree.values(), 2)?;
         let [small_v, small_edges] = [&tree.small.v, &edges].map(|view| by_block(view, padded.even_depth));
