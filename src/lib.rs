@@ -60,6 +60,7 @@ pub mod io;
 mod kernel;
 pub mod lstsq;
 pub mod qr;
+mod ranges;
 pub mod rotation;
 mod scalar;
 pub mod sparse;

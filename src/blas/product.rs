@@ -4,6 +4,7 @@ use super::tiling::{Plan, most_runs};
 use crate::Result;
 use crate::array::{Order, RawCoefficient, RawView, launch_elementwise};
 use crate::kernel::{Kernel, Shader, shader};
+use crate::ranges::chunks;
 
 static TILED: Shader = shader!("blas/gemm", "blas/update");
 static TILED_TENSOR: Shader = shader!("blas/gemm", "blas/update", "blas/gemm_tensor", "prelude/tensor");
@@ -108,13 +109,12 @@ impl Product {
         if deepest == depth && widest >= c.cols {
             return self.run_tiled(c);
         }
-        for first_col in (0..c.cols).step_by(widest) {
-            let cols = first_col..c.cols.min(first_col + widest);
-            for first in (0..depth).step_by(deepest) {
-                let (terms, mut part) = (first..depth.min(first + deepest), self.clone());
+        for cols in chunks(0..c.cols, widest) {
+            for terms in chunks(0..depth, deepest) {
+                let mut part = if terms.start > 0 { self.clone().beta(RawCoefficient::ONE) } else { self.clone() };
                 part.left.view = self.left.view.col_range(terms.clone());
                 part.right.view = self.right.view.block(cols.clone(), terms);
-                if first > 0 { part.beta(RawCoefficient::ONE) } else { part }.run_tiled(&c.col_range(cols.clone()))?;
+                part.run_tiled(&c.col_range(cols.clone()))?;
             }
         }
         Ok(())

@@ -4,6 +4,7 @@
 use crate::Result;
 use crate::array::{RawCoefficient, RawView};
 use crate::blas::{Product, Triangle, Triangular};
+use crate::ranges::chunks;
 
 /// A wide C is taken in parts, whose intermediate products have this size or a quarter of C's.
 const INTERMEDIATE_BYTES: usize = 16 << 20;
@@ -54,8 +55,8 @@ impl BlockReflector {
         let entries = (INTERMEDIATE_BYTES / c.element.bytes()).max(c.len() / 4);
         let step = c.cols.div_ceil((c.count * self.v.cols * c.cols).div_ceil(entries));
         let (v_top, v_rest) = (self.v.row_range(0..filled), self.v.row_range(filled..c.rows));
-        (0..c.cols).step_by(step).try_for_each(|first| {
-            let c = c.col_range(first..c.cols.min(first + step));
+        chunks(0..c.cols, step).try_for_each(|cols| {
+            let c = c.col_range(cols);
             let (projected, mixed) = (c.workspace(self.v.cols, c.cols)?, c.workspace(self.v.cols, c.cols)?);
             self.project(&c.row_range(0..filled), &projected)?;
             let mixing = Product::new(&self.t, &projected);

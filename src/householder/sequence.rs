@@ -7,6 +7,7 @@ use crate::array::{Order, RawView, Transfer};
 use crate::backend::DeviceInfo;
 use crate::blas::{LARGEST_SUBSTITUTION, Op, Side};
 use crate::device::knob;
+use crate::ranges::chunks;
 use crate::{ArrayRef, Axes, DeviceKind, MatrixAxes, Result, Scalar};
 
 /// Blocks hold a copy of their reflectors, so large ones are made in this many parts.
@@ -128,11 +129,10 @@ impl Reflectors {
         let step = (tuning.part_bytes / member_bytes).max(count.div_ceil(PARTS));
         let groups = member_bytes.div_ceil(PARTS * tuning.part_bytes).min(PARTS.div_ceil(count));
         let group = total.div_ceil(groups).next_multiple_of(tuning.block);
-        for first in (0..count).step_by(step) {
-            let members = first..count.min(first + step);
+        for members in chunks(0..count, step) {
             let (c, mut done) = (if count == 1 { c.clone() } else { c.members(members.clone()) }, 0);
-            for start in in_order((0..total).step_by(group).collect(), backwards) {
-                for block in in_order(self.blocks(members.clone(), start..total.min(start + group))?, backwards) {
+            for reflectors in in_order(chunks(0..total, group).collect(), backwards) {
+                for block in in_order(self.blocks(members.clone(), reflectors)?, backwards) {
                     work(done, &block, &c)?;
                     done += 1;
                 }

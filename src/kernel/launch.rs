@@ -8,6 +8,7 @@ use super::arguments::{Argument, Arguments};
 use super::{Constant, Shader, Variant};
 use crate::array::{RawCoefficient, RawView};
 use crate::backend::{Launch, MAX_GROUPS};
+use crate::ranges::chunks;
 use crate::scalar::Element;
 use crate::{Device, Error, Result};
 
@@ -100,10 +101,7 @@ impl<'a> Kernel<'a> {
         }
         self.device.require_support(self.variant.element)?;
         let step = self.arguments.members_that_fit(count)?.min(most_members);
-        (0..count).step_by(step).try_for_each(|first| {
-            let members = first..count.min(first + step);
-            self.enqueue(grid(members.len()), members, count)
-        })
+        chunks(0..count, step).try_for_each(|members| self.enqueue(grid(members.len()), members, count))
     }
 
     fn enqueue(&self, groups: [usize; 3], members: Range<usize>, count: usize) -> Result<()> {

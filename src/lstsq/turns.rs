@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::Result;
 use crate::array::{RawView, Transfer};
+use crate::ranges::chunks;
 use crate::svd::fuses;
 
 /// A member's statuses, scalings and rank.
@@ -21,8 +22,7 @@ pub(super) fn take_turns(
     wholes: &[&RawView],
     work: impl Fn(Range<usize>) -> Result<Vec<RawView>>,
 ) -> Result<()> {
-    let count = wholes[0].count;
-    for members in (0..count).step_by(step).map(|first| first..count.min(first + step)) {
+    for members in chunks(0..wholes[0].count, step) {
         for (part, whole) in work(members.clone())?.iter().zip(wholes) {
             Transfer::new(part, &whole.members(members.clone())).run()?;
         }

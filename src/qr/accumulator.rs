@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use super::Factors;
 use crate::array::{RawView, Scaling, Transfer, binding_limit};
+use crate::ranges::chunks;
 use crate::{Array, ArrayRef, Device, Error, Matrix, Order, Result, Scalar, Statuses};
 
 /// The R of a matrix that arrives in blocks of rows, and the least-squares solution for right-hand sides that arrive
@@ -148,10 +149,7 @@ impl State {
         let step = step.min(rows_under_r(binding_limit(device, a.element) as usize)).max(1);
         let mut next = Self { rows: self.rows.saturating_add(rows), ..self.clone() };
         device.scope(|| {
-            (0..a.rows).step_by(step).try_for_each(|first| {
-                let part = first..a.rows.min(first + step);
-                next.absorb(&a.row_range(part.clone()), &b.row_range(part))
-            })
+            chunks(0..a.rows, step).try_for_each(|part| next.absorb(&a.row_range(part.clone()), &b.row_range(part)))
         })?;
         if !device.is_preparing() {
             *self = next;

@@ -1,10 +1,13 @@
 //! Blocked Householder QR. A panel updates the rest of its block, and a block the rest of the matrix, so that nearly
 //! all the work is in wide products.
 
+use std::ops::Range;
+
 use super::panel::{Panel, panel_width};
 use crate::Result;
 use crate::array::{RawView, Scaling, Transfer};
 use crate::householder::BlockReflector;
+use crate::ranges::chunks;
 
 /// Writes the packed form of `source`, scaled down, into `packed`, which is column-major and may be `source`.
 pub(super) fn factor_scaled(source: &RawView, scaling: &Scaling, packed: &RawView, tau: &RawView) -> Result<()> {
@@ -43,8 +46,7 @@ pub(super) fn factor(a: &RawView, tau: &RawView) -> Result<()> {
     while start < steps {
         let end = steps.min(start + block_from(start));
         let reach = if end - start > width { end } else { cols };
-        for first in (start..end).step_by(width) {
-            let last = end.min(first + width);
+        for Range { start: first, end: last } in chunks(start..end, width) {
             let panel = a.block(first..rows, first..last);
             let t = (last < reach).then(|| t.block(0..last - first, 0..last - first));
             Panel { width, a: &panel, tau: &tau.row_range(first..last), t: t.as_ref(), source: None }.factor()?;

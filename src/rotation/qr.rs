@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use crate::array::{RawView, Scaling, Transfer};
 use crate::kernel::{Kernel, Shader, shader};
+use crate::ranges::chunks;
 use crate::{Array, ArrayRef, Axes, MatrixAxes, Order, Result, Scalar, Statuses};
 
 static PANEL: Shader =
@@ -143,10 +144,8 @@ impl Factors {
     fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> {
         let (last_row, cols) = (self.rows().saturating_sub(1), self.sines.cols);
         let most = self.sines.device().tuning().rotation.steps;
-        (0..cols).step_by(PANEL_COLS).flat_map(move |col| {
-            let block =
-                move |step| Block { steps: step..last_row.min(step + most), cols: col..cols.min(col + PANEL_COLS) };
-            (col..last_row).step_by(most).rev().map(block)
+        chunks(0..cols, PANEL_COLS).flat_map(move |cols| {
+            chunks(cols.start..last_row, most).rev().map(move |steps| Block { steps, cols: cols.clone() })
         })
     }
 

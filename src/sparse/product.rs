@@ -8,6 +8,7 @@ use super::slice::LANES;
 use super::storage::{Part, allocate};
 use crate::array::{RawCoefficient, RawView, binding_limit};
 use crate::kernel::{Kernel, Shader, shader};
+use crate::ranges::chunks;
 use crate::scalar::Element;
 use crate::{Device, Error, Order, Result};
 
@@ -91,8 +92,8 @@ impl RawSparse {
         x.require_shape(routine, "x", [1, self.cols, x.cols])?;
         output.y.require_shape(routine, "y", [1, self.rows(), x.cols])?;
         self.device().scope(|| {
-            (0..x.cols).step_by(MAX_VECTORS).try_for_each(|first| {
-                let own = |view: &RawView| view.col_range(first..x.cols.min(first + MAX_VECTORS));
+            chunks(0..x.cols, MAX_VECTORS).try_for_each(|cols| {
+                let own = |view: &RawView| view.col_range(cols.clone());
                 self.pass(Some(&own(x)), &Output { y: &own(output.y), ..output })
             })
         })

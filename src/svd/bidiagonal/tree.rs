@@ -10,6 +10,7 @@ use super::level::{Children, Level, Side, by_block, narrowed, row_major_like};
 use crate::Result;
 use crate::array::{RawCoefficient, RawView, Statuses, Transfer};
 use crate::blas::Product;
+use crate::ranges::chunks;
 
 pub(super) struct Tree {
     /// The vectors of the small blocks, and the values of the whole.
@@ -108,9 +109,7 @@ impl Tree {
         side: Side,
         work: impl Fn(RawView, Range<usize>, Range<usize>) -> Result<()>,
     ) -> Result<()> {
-        let (width, step) = (level.width(), self.merge_buffer.cols);
-        for first in (0..width).step_by(step) {
-            let cols = first..width.min(first + step);
+        for cols in chunks(0..level.width(), self.merge_buffer.cols) {
             let both = level.merge_by_child(&level.merge_columns(side, &cols, &self.merge_buffer)?);
             for child in 0..2 {
                 let (count, batch_stride) = (both.count / 2, 2 * both.batch_stride);

@@ -6,6 +6,7 @@ use super::Upright;
 use crate::Result;
 use crate::array::{RawView, Statuses};
 use crate::kernel::{Kernel, Shader, shader};
+use crate::ranges::chunks;
 use crate::svd::Outputs;
 
 static FUSED: Shader = shader!("svd/jacobi/fused", "svd/jacobi/rotation");
@@ -38,8 +39,7 @@ pub(crate) fn fused(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
     let statuses = Statuses::unwritten(a)?;
     let work = WORK_FACTOR * cols * cols * (rows + right_rows);
     let most_members = (a.device().tuning().blas.launch_work / work).max(1);
-    for first in (0..a.count).step_by(most_members) {
-        let members = first..a.count.min(first + most_members);
+    for members in chunks(0..a.count, most_members) {
         a.device().expect_work(work * members.len())?;
         let (job, statuses) = (job.members(&members), statuses.raw().members(members));
         launch(&job, &statuses, layout, 0..layout.right_rows_at_once)?;
