@@ -12,7 +12,7 @@ use crate::svd::Outputs;
 static FUSED: Shader = shader!("svd/jacobi/fused", "svd/jacobi/rotation");
 
 /// The registers of one multiprocessor, beyond which most of a matrix would spill to memory.
-const MOST_WORDS_A_MEMBER: usize = 1 << 16;
+const PROCESSOR_WORDS: usize = 1 << 16;
 
 /// The registers that a thread needs beside its columns.
 const SPARE_WORDS: usize = 32;
@@ -94,7 +94,7 @@ impl Layout {
     /// The one with the fewest threads that neither crowds their registers nor leaves the device idle.
     fn choose(a: &RawView, rows: usize, cols: usize, right_rows: usize) -> Option<Self> {
         let tuning = &a.device().tuning().jacobi;
-        if (rows + right_rows).saturating_mul(cols) > MOST_WORDS_A_MEMBER * 4 / a.element.bytes() {
+        if (rows + right_rows).saturating_mul(cols) > PROCESSOR_WORDS * 4 / a.element.bytes() {
             return None;
         }
         // Doing the work on W twice is faster than spilling.
@@ -117,27 +117,17 @@ impl Layout {
     fn with_split(a: &RawView, rows: usize, cols: usize, right_rows: usize, split: usize) -> Option<Self> {
         let (capabilities, tuning) = (a.device().capabilities(), &a.device().tuning().jacobi);
         let (lanes, team) = (capabilities.lanes, cols.div_ceil(2) * split);
-        let fewest = team.max(tuning.group_threads).next_multiple_of(lanes.max(32));
-        // A single subgroup needs no mail, which is worth some idle threads.
-        let is_well_filled = |&threads: &usize| threads % team * if threads <= lanes { 3 } else { 8 } <= threads;
-        let sizes = (fewest..=256).step_by(lanes.max(32)).filter(is_well_filled);
-        // A power of two of subgroups loads the schedulers of a multiprocessor evenly.
-        let is_even = |threads: &usize| lanes >= 32 && threads.is_power_of_two();
-        let sizes = sizes.filter(|&threads| threads == fewest || threads / team <= a.count);
-        let threads = sizes.min_by_key(|threads| !is_even(threads)).unwrap_or(fewest);
-        if threads > capabilities.max_threads.min(tuning.team_threads) {
-            return None;
-        }
-        let teams = threads / team;
         let right_rows_at_once = right_rows;
         // Not in buckets: every spare row would take part in every rotation.
         let [rows, right_rows] = [rows, right_rows].map(|rows| rows.div_ceil(split));
-
+        let words = (rows + right_rows) * a.element.bytes() / 2;
+        let threads = workgroup_size(a, team, words);
         // Where registers must spill, fewer threads leave more of them to the columns.
-        if threads > 256 && threads * ((rows + right_rows) * a.element.bytes() / 2 + SPARE_WORDS) > MOST_WORDS_A_MEMBER
-        {
+        let spills = threads > 256 && threads * (words + SPARE_WORDS) > PROCESSOR_WORDS;
+        if spills || threads > capabilities.max_threads.min(tuning.team_threads) {
             return None;
         }
+        let teams = threads / team;
 
         let boxes = threads / lanes + if teams > 1 && split < lanes { teams.next_power_of_two() } else { 0 };
         let mail_bytes = boxes * split * ((rows + right_rows) * a.element.bytes()).next_multiple_of(16);
@@ -150,4 +140,20 @@ impl Layout {
         };
         Some(Self { threads, teams, split, rows, right_rows, right_rows_at_once, mail_rounds })
     }
+}
+
+/// The smallest that lets a multiprocessor hold nearly as many teams as any would, if each thread has `words` of columns.
+fn workgroup_size(a: &RawView, team: usize, words: usize) -> usize {
+    let lanes = a.device().capabilities().lanes;
+    let fewest = team.max(a.device().tuning().jacobi.group_threads).next_multiple_of(lanes.max(32));
+    // A single subgroup needs no mail, which is worth some idle threads.
+    if fewest <= lanes && fewest % team * 3 <= fewest {
+        return fewest;
+    }
+    // Compilers take about this many registers, and a multiprocessor's four schedulers each hold whole subgroups of 32.
+    let resident_threads = (PROCESSOR_WORDS / (words * 3 / 2 + 24) / 128 * 128).max(256);
+    let resident_teams = |threads: usize| resident_threads / threads * (threads / team);
+    let mut sizes = (fewest..=256).step_by(lanes.max(32)).filter(|&size| size == fewest || size / team <= a.count);
+    let most = sizes.clone().map(resident_teams).max().unwrap_or(0);
+    sizes.find(|&size| resident_teams(size) * 11 >= most * 10).unwrap_or(fewest)
 }
