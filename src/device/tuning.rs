@@ -14,7 +14,7 @@ pub(crate) struct Tuning {
     /// The workspace that a batch of least-squares problems may take beyond twice its size.
     pub(crate) lstsq_spare_bytes: usize,
     pub(crate) jacobi: crate::svd::jacobi::JacobiTuning,
-    pub(crate) svd: crate::svd::Tuning,
+    pub(crate) svd: crate::svd::SvdTuning,
 }
 
 impl Tuning {
@@ -28,7 +28,7 @@ impl Tuning {
             fused_qr: crate::qr::fused::FusedTuning::new(info),
             lstsq_spare_bytes: 32 << 20,
             jacobi: crate::svd::jacobi::JacobiTuning::new(info),
-            svd: crate::svd::Tuning::new(info),
+            svd: crate::svd::SvdTuning::new(info),
         }
     }
 }

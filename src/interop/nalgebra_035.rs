@@ -13,7 +13,7 @@
 
 use nalgebra_035::{self as nalgebra, DMatrix, DVector, Dim, RawStorage, SMatrix};
 
-use crate::{ArrayRef, Batch, Device, Error, Matrix, Result, Scalar, Vector};
+use crate::{ArrayRef, Batch, Device, Matrix, Result, Scalar, Vector};
 
 /// Copies a matrix or a view to the device.
 pub fn upload<T: Scalar, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
@@ -54,10 +54,8 @@ pub fn download_vector<T: Scalar>(vector: &ArrayRef<T, 1>) -> Result<DVector<T>>
 pub fn download_batch<T: Scalar, const ROWS: usize, const COLS: usize>(
     batch: &ArrayRef<T, 3>,
 ) -> Result<Vec<SMatrix<T, ROWS, COLS>>> {
-    let [count, rows, cols] = batch.shape();
-    if (rows, cols) != (ROWS, COLS) {
-        return Err(Error::shape("download_batch", format!("the members are {rows} × {cols}, not {ROWS} × {COLS}")));
-    }
+    let count = batch.count();
+    batch.raw.require_shape("download_batch", "the batch", [count, ROWS, COLS])?;
     let values = batch.read_column_major()?;
     Ok((0..count).map(|member| SMatrix::from_column_slice(&values[member * ROWS * COLS..][..ROWS * COLS])).collect())
 }

@@ -89,12 +89,10 @@ impl Program {
                 _ => {}
             }
         }
-        let validate = |module: &naga::Module| {
-            Validator::new(ValidationFlags::all(), NagaCapabilities::all()).validate(module).map_err(|error| {
+        let info =
+            Validator::new(ValidationFlags::all(), NagaCapabilities::all()).validate(&module).map_err(|error| {
                 Error::kernel(name, error.emit_to_string(&assemble(&self.variant, capabilities).unwrap_or_default()))
-            })
-        };
-        let info = validate(&module)?;
+            })?;
         Ok(KernelModule { name, module, info, writable, params_bytes, params_are_immediate })
     }
 }

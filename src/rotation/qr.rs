@@ -60,7 +60,7 @@ where
 impl<T: Scalar, const AXES: usize> GivensQr<T, AXES> {
     /// The k × n upper triangle R.
     pub fn r(&self) -> Result<Array<T, AXES>> {
-        self.checked(self.factors.copy_r(self.factors.rank()))
+        self.checked(self.factors.copy_r(self.factors.shorter_side()))
     }
 
     /// R with zeros below it, m × n, to go with [`full_q`](Self::full_q).
@@ -70,7 +70,7 @@ impl<T: Scalar, const AXES: usize> GivensQr<T, AXES> {
 
     /// Forms the first k columns of Q.
     pub fn q(&self) -> Result<Array<T, AXES>> {
-        self.checked(self.factors.form_q(self.factors.rank()))
+        self.checked(self.factors.form_q(self.factors.shorter_side()))
     }
 
     /// Forms all of Q, m × m.
@@ -90,7 +90,7 @@ impl<T: Scalar, const AXES: usize> GivensQr<T, AXES> {
 
 impl<T, const AXES: usize> fmt::Debug for GivensQr<T, AXES> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "GivensQr({})", self.factors.rotated)
+        write!(f, "GivensQr of {}", self.factors.rotated)
     }
 }
 
@@ -130,7 +130,7 @@ impl Factors {
         self.rotated.rows
     }
 
-    fn rank(&self) -> usize {
+    fn shorter_side(&self) -> usize {
         self.rotated.rows.min(self.rotated.cols)
     }
 

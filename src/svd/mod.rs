@@ -35,4 +35,4 @@ pub use polar::{Polar, PolarOptions, polar_into};
 pub use randomized::RandomizedOptions;
 pub use result::Svd;
 pub(crate) use result::rcond_or_default;
-pub(crate) use tuning::Tuning;
+pub(crate) use tuning::SvdTuning;

@@ -4,7 +4,7 @@ use crate::backend::{DeviceInfo, DeviceKind};
 use crate::device::knob;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Tuning {
+pub(crate) struct SvdTuning {
     /// Fused Jacobi gives a matrix one workgroup. If it and V are larger than this, that pays only for many members.
     pub(crate) always_fused_bytes: usize,
     pub(super) fewest_fused_members: usize,
@@ -29,7 +29,7 @@ pub(crate) struct Tuning {
     pub(crate) part_bytes: usize,
 }
 
-impl Tuning {
+impl SvdTuning {
     pub(crate) fn new(info: &DeviceInfo) -> Self {
         // A software adapter takes long to compile unrolled code, and has few cores to fill.
         let by_kind = |gpu, software| if info.kind == DeviceKind::Software { software } else { gpu };

@@ -18,21 +18,14 @@ use crate::{BackendKind, Device, DeviceInfo, DeviceKind, Error, Result, Scalar};
 fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     crate::array::tests::exercise::<T>(gpu)?;
     crate::blas::tests::exercise::<T>(gpu)?;
-
     crate::householder::tests::exercise::<T>(gpu)?;
-
     crate::lstsq::tests::exercise::<T>(gpu)?;
-
     crate::qr::tests::exercise::<T>(gpu)?;
-
     crate::rotation::tests::exercise::<T>(gpu)?;
-
     crate::sparse::tests::exercise::<T>(gpu)?;
-
     crate::qr::fused::tests::exercise::<T>(gpu)?;
     crate::svd::jacobi::tests::exercise::<T>(gpu)?;
     crate::svd::tests::exercise::<T>(gpu)?;
-
     Ok(())
 }
 

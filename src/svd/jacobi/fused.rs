@@ -26,11 +26,8 @@ pub(crate) fn fused_fits(a: &RawView) -> bool {
     a.is_empty() || Layout::choose(a, rows, cols, cols).is_some()
 }
 
-/// The thin SVD of matrices that [fit](fused_fits).
+/// The thin SVD of matrices that [fit](fused_fits) and are not empty.
 pub(crate) fn fused(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
-    if a.is_empty() {
-        return Statuses::ok(a);
-    }
     let job = Upright::new(a, outputs);
     let (rows, cols, right_rows) = (job.a.rows, job.a.cols, job.right_rows());
     let Some(layout) = Layout::choose(a, rows, cols, right_rows) else {

@@ -15,12 +15,9 @@ static STEP: Shader = shader!("svd/jacobi/step", "svd/jacobi/columns", "svd/jaco
 static MEASURE: Shader = shader!("svd/jacobi/measure", "svd/jacobi/columns", "prelude/workgroup");
 static FINISH: Shader = shader!("svd/jacobi/finish", "svd/jacobi/columns", "prelude/workgroup");
 
-/// The thin SVD. It waits for the device after each sweep.
+/// The thin SVD of matrices that are not empty. It waits for the device after each sweep.
 pub(crate) fn general(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
     let statuses = Statuses::ok(a)?;
-    if a.is_empty() {
-        return Ok(statuses);
-    }
     let (job, tuning) = (Upright::new(a, outputs), &a.device().tuning().jacobi);
     let ([count, rows, cols], v_rows) = (job.a.shape(), job.right_rows());
     let (w, v) = (a.workspace(rows, cols)?, a.workspace(v_rows, cols)?);
