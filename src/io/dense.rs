@@ -34,11 +34,12 @@ impl<T: Scalar> Dense<T> {
     }
 
     /// Copies the array to a device, as a [`Vector`](crate::Vector), [`Matrix`](crate::Matrix) or
-    /// [`Batch`](crate::Batch) along the first axis. A vector also serves as one column, and a matrix as a batch of one.
+    /// [`Batch`](crate::Batch) along the first axis. A vector and a matrix of one column serve as each other, and a
+    /// matrix as a batch of one.
     pub fn upload<const AXES: usize>(&self, device: &Device) -> crate::Result<Array<T, AXES>> {
         let shape = match (&self.shape[..], AXES) {
             ([], 1..=3) => [1; 3],
-            (&[rows], 1..=3) => [1, rows, 1],
+            (&[rows] | &[rows, 1], 1..=3) => [1, rows, 1],
             (&[rows, cols], 2 | 3) => [1, rows, cols],
             (&[count, rows, cols], 3) => [count, rows, cols],
             (shape, _) => {

@@ -162,6 +162,13 @@ fn npy_of_any_numeric_type_and_order_is_read() {
 }
 
 #[test]
+fn a_matrix_of_one_column_uploads_as_a_vector() {
+    let upload = |text: &str| parse(text).unwrap().into_dense::<f32>().unwrap().upload::<1>(&devices()[0]);
+    assert_eq!(upload("%%MatrixMarket matrix array real general\n2 1\n3\n4").unwrap().read().unwrap(), [3.0, 4.0]);
+    assert!(upload(CLEAN).unwrap_err().to_string().contains("1 axes"));
+}
+
+#[test]
 fn the_members_of_a_batch_follow_each_other_in_either_order() {
     let by_rows: Vec<f32> = (0..12u8).map(f32::from).collect();
     let by_columns = [0u8, 3, 1, 4, 2, 5, 6, 9, 7, 10, 8, 11].map(f32::from);
