@@ -135,7 +135,7 @@ impl DeviceInfo {
         self.backend
     }
 
-    /// The native API under the backend: `Vulkan`, `Metal`, `DirectX 12` or `CUDA`.
+    /// The native API under the backend, such as `Vulkan`, `Metal`, `DirectX 12` or `CUDA`.
     pub fn api(&self) -> &str {
         self.api
     }

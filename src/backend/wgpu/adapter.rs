@@ -93,9 +93,11 @@ pub(super) fn describe(adapter: &wgpu::AdapterInfo, features: Features, limits: 
         name: adapter.name.clone(),
         backend: BackendKind::Wgpu,
         api: match adapter.backend {
+            wgpu::Backend::Vulkan => "Vulkan",
             wgpu::Backend::Metal => "Metal",
             wgpu::Backend::Dx12 => "DirectX 12",
-            _ => "Vulkan",
+            // Only an application's own device can be of another API.
+            other => other.to_str(),
         },
         driver: format!("{} {}", adapter.driver, adapter.driver_info).trim().to_owned(),
         kind: match adapter.device_type {
