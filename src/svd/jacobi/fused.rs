@@ -81,6 +81,8 @@ struct Layout {
     /// The rows of the matrix, and of the product of the rotations, that one thread holds.
     rows: usize,
     right_rows: usize,
+    /// The registers that a thread spends on those.
+    words: usize,
     /// The rows of that product that one launch forms. A second launch repeats the rotations for the rest.
     right_rows_at_once: usize,
     /// 0 if no column leaves its subgroup; 2 if there is room to send one while the last is still being read.
@@ -98,17 +100,16 @@ impl Layout {
         let is_crowded =
             (rows + right_rows) * cols * a.element.bytes() / 4 > tuning.crowded_words && rows <= 2 * right_rows;
         let right_rows = if is_crowded { right_rows.div_ceil(2) } else { right_rows };
-        let words = |layout: &Self| (layout.rows + layout.right_rows) * a.element.bytes() / 2;
         let is_enough = |layout: &Self| {
             let team = cols.div_ceil(2) * layout.split;
             let is_short = layout.rows <= if team > 128 { 8 } else { 4 };
             let is_busy = a.count.saturating_mul(team) >= tuning.busy_threads || is_short;
-            words(layout) <= tuning.preferred_words && is_busy
+            layout.words <= tuning.preferred_words && is_busy
         };
         let splits = (0..=a.device().capabilities().lanes.ilog2()).map(|power| 1 << power);
         let mut layouts = splits.filter_map(|split| Self::with_split(a, rows, cols, right_rows, split));
         let chosen = layouts.clone().find(is_enough).or_else(|| layouts.next_back());
-        chosen.filter(|layout| words(layout) <= tuning.most_words)
+        chosen.filter(|layout| layout.words <= tuning.most_words)
     }
 
     fn with_split(a: &RawView, rows: usize, cols: usize, right_rows: usize, split: usize) -> Option<Self> {
@@ -135,7 +136,7 @@ impl Layout {
         } else {
             (1..=2).rev().find(|rounds| rounds * mail_bytes <= room)?
         };
-        Some(Self { threads, teams, split, rows, right_rows, right_rows_at_once, mail_rounds })
+        Some(Self { threads, teams, split, rows, right_rows, words, right_rows_at_once, mail_rounds })
     }
 }
 
@@ -153,4 +154,21 @@ fn workgroup_size(a: &RawView, team: usize, words: usize) -> usize {
     let mut sizes = (fewest..=256).step_by(lanes.max(32)).filter(|&size| size == fewest || size / team <= a.count);
     let most = sizes.clone().map(resident_teams).max().unwrap_or(0);
     sizes.find(|&size| resident_teams(size) * 11 >= most * 10).unwrap_or(fewest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scalar::Element;
+    use crate::testing::catalog::{Collector, NVIDIA_VULKAN};
+    use crate::{Device, Order};
+
+    #[test]
+    fn workgroups_fill_a_multiprocessor() {
+        let gpu = Device::from_backend(Box::new(Collector::new(NVIDIA_VULKAN).0)).unwrap();
+        for (n, threads) in [(3, 32), (32, 32), (33, 128), (48, 96), (52, 64), (70, 224)] {
+            let a = RawView::new(&gpu, Element::F32, [10_000, n, n], Order::ColumnMajor).unwrap();
+            assert_eq!(Layout::choose(&a, n, n, n).unwrap().threads, threads, "{n} columns");
+        }
+    }
 }
