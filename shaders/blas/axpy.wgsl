@@ -1,4 +1,4 @@
-// y = alpha x + y if ADDS, else y = alpha y.
+// y = alpha x + y if ADDS; y = 0 where alpha is 0 if CLEARS; else y = alpha y.
 
 struct Params { x: View, y: View, alpha: Coefficient, count: u32, rows: u32, cols: u32, members_a_group: u32 }
 
@@ -18,9 +18,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             let weight = coefficient(params.alpha, alpha[coefficient_at(params.alpha, place.member)]);
             let old = y[at_place(params.y, place)];
             @if (ADDS) {
-                values[element] = mul_add(weight, x[at_place(params.x, place)], old);
+                values[element] = choose(mul_add(weight, x[at_place(params.x, place)], old), old, is_zero(weight));
             } @else {
-                values[element] = mul(weight, old);
+                values[element] = choose(mul(weight, old), choose(old, ZERO, is_zero(weight)), CLEARS);
             }
         }
     }

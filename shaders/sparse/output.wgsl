@@ -12,7 +12,7 @@ fn write_sum(row: u32, vector: u32, sum: Scalar) {
     if params.beta.on_device != 0u { y_factor = beta[params.beta.offset]; }
     if params.alpha.on_device != 0u { sum_factor = alpha[params.alpha.offset]; }
     let index = at(params.y, 0u, row, vector);
-    var result = mul(sum_factor, sum);
+    var result = choose(mul(sum_factor, sum), ZERO, is_zero(sum_factor));
     if !is_zero(y_factor) { result = mul_add(y_factor, y[index], result); }
     y[index] = result;
 }

@@ -4,7 +4,8 @@ use super::{Op, Product};
 use crate::array::RawView;
 use crate::{ArrayRef, Axes, Coefficient, MatrixAxes, Result, Scalar};
 
-/// C ← α·op(A)·op(B) + β·C, for matrices or batches. With β = 0, C is not read.
+/// C ← α·op(A)·op(B) + β·C, for matrices or batches. With β = 0, C is not read, and with α = 0, NaN in A or B is
+/// ignored.
 ///
 /// ```
 /// use givens::{Matrix, blas::{Op, gemm}};
@@ -33,7 +34,7 @@ where
         .run(&c.raw)
 }
 
-/// y ← α·op(A)·x + β·y. With β = 0, y is not read.
+/// y ← α·op(A)·x + β·y. With β = 0, y is not read, and with α = 0, NaN in A or x is ignored.
 ///
 /// For a batch of matrices, x and y are matrices with one column for each member.
 pub fn gemv<'a, T: Scalar, const AXES: usize, const VECTOR_AXES: usize>(

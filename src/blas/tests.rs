@@ -211,6 +211,28 @@ for_each_scalar!(
 );
 
 #[test]
+fn a_term_whose_weight_is_zero_may_hold_nan() {
+    for gpu in devices() {
+        let pair = |entries: [f32; 2]| Batch::from_row_major(gpu, 2, 1, 1, &entries).unwrap();
+        let (spoilt, on_device) = (pair([f32::NAN, 2.0]), Vector::from_slice(gpu, &[0.0, 1.0]).unwrap());
+        for (alpha, second) in [(crate::Coefficient::from(0.0), 0.0), ((&on_device).into(), 1.0)] {
+            let [mut product, mut sum, mut solution] = [[1.0; 2], [1.0; 2], [f32::NAN, 8.0]].map(pair);
+            gemm(Op::None, Op::None, alpha.clone(), &spoilt, &spoilt, 1.0, &mut product).unwrap();
+            axpy(alpha.clone(), &spoilt, &mut sum).unwrap();
+            trsm(Side::Left, Triangle::Upper, Op::None, Diagonal::Stored, alpha, &spoilt, &mut solution).unwrap();
+            for (got, want) in [
+                (product, [1.0, 1.0 + 4.0 * second]),
+                (sum, [1.0, 1.0 + 2.0 * second]),
+                (solution, [0.0, 4.0 * second]),
+            ] {
+                let got = got.read_row_major().unwrap();
+                assert!(got[0] == want[0] && (got[1] - want[1]).abs() < 1e-5, "{got:?}, {want:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_norm_carries_nan_and_infinity() {
     for gpu in devices() {
         let x = Matrix::from_column_major(gpu, 2, 3, &[1.0, f32::NAN, f32::NEG_INFINITY, 1.0, 0.0, 0.0]).unwrap();

@@ -1,7 +1,7 @@
 //! Triangular solves: substitution on small triangles, joined by products. No triangle is inverted, so the result is
 //! backward stable.
 
-use super::vector::scale;
+use super::vector::{clear_where_zero, scale};
 use super::{Diagonal, Op, Product, Side, Triangle};
 use crate::array::RawView;
 use crate::kernel::{Kernel, Shader, shader};
@@ -15,7 +15,7 @@ const SMALLEST_TEAM: usize = 4;
 
 /// Solves op(A)·X = α·B or X·op(A) = α·B for a triangular A, and overwrites B with X.
 ///
-/// Only `triangle` of A is read. A zero on its diagonal gives infinity or NaN.
+/// Only `triangle` of A is read. A zero on its diagonal gives infinity or NaN. With α = 0, X is 0 whatever A and B hold.
 pub fn trsm<'a, T: Scalar, const AXES: usize>(
     side: Side,
     triangle: Triangle,
@@ -36,7 +36,11 @@ where
     if side.transposes(op) {
         a = a.transposed();
     }
-    b.device().scope(|| scale(&alpha, &b).and_then(|()| a.solve(&b)))
+    b.device().scope(|| {
+        scale(&alpha, &b)?;
+        a.solve(&b)?;
+        clear_where_zero(&alpha, &b)
+    })
 }
 
 /// One triangle of a square view. With one member it serves a whole batch.

@@ -45,7 +45,7 @@ pub fn nrm2<T: Scalar, const AXES: usize>(x: &ArrayRef<T, AXES>, result: &mut Ar
     x.device().scope(|| norms(&x, &result))
 }
 
-/// y ← α·x + y, for vectors, matrices or batches.
+/// y ← α·x + y, for vectors, matrices or batches. With α = 0, y stays as it is, whatever x holds.
 pub fn axpy<'a, T: Scalar, const AXES: usize>(
     alpha: impl Into<Coefficient<'a, T>>,
     x: &ArrayRef<T, AXES>,
@@ -53,7 +53,7 @@ pub fn axpy<'a, T: Scalar, const AXES: usize>(
 ) -> Result<()> {
     y.raw.require_same_device("axpy", &[&x.raw])?;
     x.raw.require_input_for("axpy", "x", y.raw.shape())?;
-    launch_axpy(&alpha.into().for_batch("axpy", &y.raw)?, Some(&x.raw), &y.raw)
+    launch_axpy(&alpha.into().for_batch("axpy", &y.raw)?, Update::Add(&x.raw), &y.raw)
 }
 
 /// x ← α·x, for a vector, matrix or batch.
@@ -73,13 +73,30 @@ pub fn copy<T: Scalar, const AXES: usize>(op: Op, a: &ArrayRef<T, AXES>, b: &mut
 }
 
 pub(super) fn scale(alpha: &RawCoefficient, x: &RawView) -> Result<()> {
-    if matches!(alpha, RawCoefficient::Host(Complex::ONE)) { Ok(()) } else { launch_axpy(alpha, None, x) }
+    if matches!(alpha, RawCoefficient::Host(Complex::ONE)) { Ok(()) } else { launch_axpy(alpha, Update::Scale, x) }
 }
 
-fn launch_axpy(alpha: &RawCoefficient, x: Option<&RawView>, y: &RawView) -> Result<()> {
-    let (x, y) = (x.map(|x| x.column_major_if(y.order())), y.column_major_if(y.order()));
+/// Zeroes the members of `x` whose α is 0.
+pub(super) fn clear_where_zero(alpha: &RawCoefficient, x: &RawView) -> Result<()> {
+    match alpha {
+        RawCoefficient::Host(value) if *value != Complex::ZERO => Ok(()),
+        _ => launch_axpy(alpha, Update::Clear, x),
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Update<'a> {
+    Add(&'a RawView),
+    Scale,
+    Clear,
+}
+
+fn launch_axpy(alpha: &RawCoefficient, update: Update, y: &RawView) -> Result<()> {
+    let x = if let Update::Add(x) = update { Some(x.column_major_if(y.order())) } else { None };
+    let y = y.column_major_if(y.order());
     let kernel = Kernel::new(&AXPY, y.device(), y.element)
         .flag("ADDS", x.is_some())
+        .flag("CLEARS", matches!(update, Update::Clear))
         .optional_view("x", x.as_ref())
         .view("y", &y)
         .coefficient("alpha", alpha);

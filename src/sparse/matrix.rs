@@ -65,7 +65,8 @@ impl<T: Scalar> SparseMatrix<T> {
         Ok(Self { raw, conjugates: false, scalar: PhantomData })
     }
 
-    /// y ← α·A·x + β·y. With β = 0, y is not read. An entry of x counts only in the rows that have its column.
+    /// y ← α·A·x + β·y. With β = 0, y is not read, and with α = 0, NaN in A or x is ignored. An entry of x counts
+    /// only in the rows that have its column.
     pub fn spmv<'a>(
         &self,
         alpha: impl Into<Coefficient<'a, T>>,

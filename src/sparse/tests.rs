@@ -28,7 +28,7 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     Ok(())
 }
 
-for_each_scalar!(products_are_exact_on_integers, padding_and_a_zero_beta_read_nothing, values_follow_the_input_order);
+for_each_scalar!(products_are_exact_on_integers, padding_and_zero_weights_read_nothing, values_follow_the_input_order);
 
 /// Sums of these are exact in any order, so one lost or doubled term shows.
 fn small_integer<T: Scalar>(rng: &mut StdRng) -> T {
@@ -106,7 +106,7 @@ fn products_are_exact_on_integers<T: Scalar>(gpu: &Device) {
     });
 }
 
-fn padding_and_a_zero_beta_read_nothing<T: Scalar>(gpu: &Device) {
+fn padding_and_zero_weights_read_nothing<T: Scalar>(gpu: &Device) {
     let (gpu, values) = (&cramped(gpu), normal::<T>(1, 2000, 1).narrowed::<T>());
     let triplets =
         (0..).zip(values).map(|(k, value)| (if k < 400 { 7 } else { k * k % 167 * 2 }, k % 71 * 2 + 1, value));
@@ -124,6 +124,11 @@ fn padding_and_a_zero_beta_read_nothing<T: Scalar>(gpu: &Device) {
         };
         assert_close::<T>("y", &product(), &want);
         assert_eq!(product(), product());
+
+        let (mut y, nan) = (want.to_vector::<T>(gpu), x.map(|_| f64::NAN.into()).to_vector::<T>(gpu));
+        let before = HostMatrix::read(&y);
+        a.spmv(T::default(), &nan, T::narrow(Wide::ONE), &mut y).unwrap();
+        assert_eq!(HostMatrix::read(&y), before);
     }
 }
 
