@@ -2,7 +2,7 @@
 
 use super::{Op, Product};
 use crate::array::RawView;
-use crate::{ArrayRef, Axes, Coefficient, MatrixAxes, Result, Scalar};
+use crate::{ArrayRef, Axes, Coefficient, Error, MatrixAxes, Result, Scalar};
 
 /// C ← α·op(A)·op(B) + β·C, for matrices or batches. With β = 0, C is not read, and with α = 0, NaN in A or B is
 /// ignored.
@@ -28,7 +28,7 @@ pub fn gemm<'a, T: Scalar, const AXES: usize>(
 where
     Axes<AXES>: MatrixAxes,
 {
-    checked("gemm", [("op(A)", op_a, &a.raw), ("op(B)", op_b, &b.raw)], &c.raw)?
+    checked("gemm", [("op(A)", op_a, &a.raw), ("op(B)", op_b, &b.raw)], ("C", &c.raw))?
         .alpha(alpha.into().for_batch("gemm", &c.raw)?)
         .beta(beta.into().for_batch("gemm", &c.raw)?)
         .run(&c.raw)
@@ -49,17 +49,24 @@ where
     Axes<AXES>: MatrixAxes,
 {
     let (x, y) = (x.raw.vectors("gemv", "x")?, y.raw.vectors("gemv", "y")?);
-    checked("gemv", [("op(A)", op, &a.raw), ("x", Op::None, &x)], &y)?
+    checked("gemv", [("op(A)", op, &a.raw), ("x", Op::None, &x)], ("y", &y))?
         .alpha(alpha.into().for_batch("gemv", &y)?)
         .beta(beta.into().for_batch("gemv", &y)?)
         .run(&y)
 }
 
-fn checked(routine: &'static str, operands: [(&str, Op, &RawView); 2], c: &RawView) -> Result<Product> {
+fn checked(
+    routine: &'static str,
+    operands: [(&str, Op, &RawView); 2],
+    (name_c, c): (&str, &RawView),
+) -> Result<Product> {
     let [(name_a, op_a, a), (name_b, op_b, b)] = operands;
     c.require_same_device(routine, &[a, b])?;
     let (a, b) = (op_a.shaped(a), op_b.shaped(b));
-    a.require_input_for(routine, name_a, [c.count, c.rows, a.cols])?;
-    b.require_input_for(routine, name_b, [c.count, a.cols, c.cols])?;
+    let serves_c = |input: &RawView| input.count == 1 || input.count == c.count;
+    if !serves_c(&a) || !serves_c(&b) || [a.rows, a.cols, b.cols] != [c.rows, b.rows, c.cols] {
+        let problem = format!("the shapes do not fit: {name_a} is {a}, {name_b} is {b} and {name_c} is {c}");
+        return Err(Error::shape(routine, problem));
+    }
     Ok(Product::new(&a, &b).conjugated(op_a.conjugates(), op_b.conjugates()))
 }

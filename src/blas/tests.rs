@@ -289,5 +289,8 @@ fn gemv_takes_a_column_for_each_member() {
     gemv(Op::None, 1.0, &a, &x, 0.0, &mut y).unwrap();
     assert_eq!(y.read_row_major().unwrap(), [21.0, 4300.0]);
     let error = gemv(Op::Transpose, 1.0, &a, &x, 0.0, &mut y).unwrap_err().to_string();
-    assert!(error.contains("op(A) is 2 matrices of 2 x 1"), "{error}");
+    assert!(
+        ["op(A) is 2 matrices of 2 x 1", "y is 2 matrices of 1 x 1"].iter().all(|part| error.contains(part)),
+        "{error}"
+    );
 }

@@ -198,7 +198,7 @@ impl Job {
     }
 }
 
-fn joined(paths: &[&Path]) -> String {
+pub(crate) fn joined(paths: &[&Path]) -> String {
     paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" and ")
 }
 

@@ -9,7 +9,7 @@ use indicatif::BinaryBytes;
 
 use crate::Result;
 use crate::input::Input;
-use crate::job::{Job, Routine};
+use crate::job::{Job, Routine, joined};
 use crate::number::Number;
 use crate::options::JobOptions;
 
@@ -55,6 +55,11 @@ impl Routine<2> for Spmv {
             (coo, ..) => coo,
         };
         let x = job.dense::<T>(x, &[1, 2], "a vector or a matrix")?;
+        if x.shape()[0] != coo.cols() {
+            let (files, rows, cols) = (joined(&[&self.a, &self.x]), coo.rows(), coo.cols());
+            let problem = format!("{files}: X has {} rows, but a {rows} x {cols} matrix needs {cols}", x.shape()[0]);
+            return Err(problem.into());
+        }
         let shape = [&[coo.rows()], &x.shape()[1..]].concat();
         let x: Matrix<T> = job.upload(&x)?;
         let a = job.timed("upload", |device| Ok(SparseMatrix::from_coo_with(device, &coo, self.format)?))?;
