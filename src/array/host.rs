@@ -123,7 +123,8 @@ impl InFlight {
     fn start(view: &RawView, order: Order) -> Result<Self> {
         let source = view.contiguous(order)?;
         let (backend, bytes) = (source.device().submitted()?, (source.len() * source.element.bytes()) as u64);
-        let download = (bytes > 0).then(|| backend.start_read(&source.buffer.memory, source.byte_offset(), bytes));
+        let memory = source.buffer.memory()?;
+        let download = (bytes > 0).then(|| backend.start_read(memory, source.byte_offset(), bytes));
         Ok(Self { download: download.transpose()?, source })
     }
 
@@ -156,7 +157,7 @@ impl RawView {
         if self.is_empty() {
             Ok(())
         } else if self.is_contiguous(order) {
-            self.device().write(&self.buffer.memory, self.byte_offset(), data)
+            self.device().write(self.buffer.memory()?, self.byte_offset(), data)
         } else {
             Transfer::new(&Self::uploaded(self.device(), self.element, self.shape(), order, data)?, self).run()
         }
@@ -175,7 +176,7 @@ impl RawView {
             return Ok(());
         }
         let source = self.contiguous(order)?;
-        source.device().submitted()?.read(&source.buffer.memory, source.byte_offset(), into)
+        source.device().submitted()?.read(source.buffer.memory()?, source.byte_offset(), into)
     }
 
     /// This view if it has no gaps in this order, and else a copy.

@@ -172,7 +172,7 @@ impl RawView {
         // The window bounds every stride of an axis longer than 1, and the others are multiplied by 0.
         let layout = [offset, self.row_stride, self.col_stride, batch_stride].map(|elements| elements as u32);
         Ok((
-            Binding { memory: self.buffer.memory.clone(), offset: window.start, bytes: window.end - window.start },
+            Binding { memory: self.buffer.memory()?.clone(), offset: window.start, bytes: window.end - window.start },
             layout,
         ))
     }

@@ -43,12 +43,14 @@ impl MemoryUsage {
 /// Device memory that returns to its pool when dropped. Its contents start out unspecified.
 pub(crate) struct Buffer {
     pub(crate) device: Device,
-    pub(crate) memory: Memory,
+    memory: Memory,
     pub(crate) bytes: u64,
     /// `None` for an application's memory.
     id: Option<u64>,
     /// Whether the application holds the memory too, so that it must not be reused.
     is_exported: AtomicBool,
+    /// Whether it was made inside `prepare`, where nothing is written.
+    is_rehearsal: bool,
 }
 
 impl Buffer {
@@ -72,12 +74,38 @@ impl Buffer {
                 (pool.0.lock().admit(bytes), memory)
             }
         };
-        Ok(Self { device: device.clone(), memory, bytes, id: Some(id), is_exported: AtomicBool::new(false) })
+        let is_rehearsal = device.is_preparing();
+        Ok(Self {
+            device: device.clone(),
+            memory,
+            bytes,
+            id: Some(id),
+            is_exported: AtomicBool::new(false),
+            is_rehearsal,
+        })
+    }
+
+    /// Refuses an array that has outlived its `prepare`, and so holds what the memory's last owner left.
+    pub(crate) fn memory(&self) -> Result<&Memory> {
+        if self.is_rehearsal && !self.device.is_preparing() {
+            return Err(Error::invalid(
+                "prepare",
+                "an array that was made inside it holds nothing, and cannot be used afterwards",
+            ));
+        }
+        Ok(&self.memory)
     }
 
     #[cfg(any(feature = "cuda-cudarc-019", feature = "wgpu-31"))]
     pub(crate) fn foreign(device: &Device, memory: Memory, bytes: u64) -> Self {
-        Self { device: device.clone(), memory, bytes, id: None, is_exported: AtomicBool::new(false) }
+        Self {
+            device: device.clone(),
+            memory,
+            bytes,
+            id: None,
+            is_exported: AtomicBool::new(false),
+            is_rehearsal: false,
+        }
     }
 
     #[cfg(feature = "wgpu-31")]

@@ -53,9 +53,10 @@ impl Device {
     /// Compiles the kernels and allocates the workspaces that `calls` needs on this device, so that the same calls do
     /// not stall later. Any thread may do it.
     ///
-    /// The calls are not run: arrays and accumulators keep their contents, and new arrays hold nothing. Only a new
-    /// [`SparseMatrix`](crate::sparse::SparseMatrix) or [`Accumulator`](crate::qr::Accumulator) is really made. A read
-    /// or a wait is an error, and so is a routine that must poll for convergence.
+    /// The calls are not run: arrays and accumulators keep their contents. New arrays hold nothing, and using one
+    /// afterwards is an error. Only a new [`SparseMatrix`](crate::sparse::SparseMatrix) or
+    /// [`Accumulator`](crate::qr::Accumulator) is really made. A read or a wait is an error, and so is a routine that
+    /// must poll for convergence.
     ///
     /// ```
     /// let gpu = givens::Device::new()?;

@@ -148,6 +148,18 @@ fn preparing_compiles_all_that_the_calls_need_and_submits_nothing() {
 }
 
 #[test]
+fn an_array_that_outlives_its_preparation_is_refused() {
+    for gpu in devices() {
+        let mut kept = None;
+        gpu.prepare(|| Vector::from_slice(gpu, &[1.0f32, 2.0]).map(|vector| kept = Some(vector))).unwrap();
+        let kept = kept.unwrap();
+        for outcome in [kept.read().map(drop), kept.read_async().map(drop), kept.as_col().svd().map(drop)] {
+            assert!(outcome.unwrap_err().to_string().contains("made inside it"));
+        }
+    }
+}
+
+#[test]
 fn long_products_do_not_share_a_submission() {
     let submissions = |size| {
         let products = |gpu: &Device| {

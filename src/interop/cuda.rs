@@ -62,7 +62,7 @@ pub unsafe fn import<T: Scalar>(device: &Device, address: u64, len: usize) -> Re
 /// array is. Members of a batch whose factorization failed hold NaN.
 pub fn export<T: Scalar, const AXES: usize>(array: &ArrayRef<T, AXES>) -> Result<(u64, Placement<AXES>)> {
     backend_of::<CudaBackend>(array.raw.device(), "export")?;
-    Ok((crate::backend::cuda::address_of(&array.raw.buffer.memory, 0)?, Placement::of(array)))
+    Ok((crate::backend::cuda::address_of(array.raw.buffer.memory()?, 0)?, Placement::of(array)))
 }
 
 #[cfg(test)]

@@ -65,7 +65,7 @@ pub fn import<T: Scalar>(device: &Device, buffer: &wgpu::Buffer) -> Result<Vecto
 /// Members of a batch whose factorization failed hold NaN.
 pub fn export<T: Scalar, const AXES: usize>(array: &ArrayRef<T, AXES>) -> Result<(wgpu::Buffer, Placement<AXES>)> {
     let (device, buffer) = (array.raw.device(), &array.raw.buffer);
-    let exported = backend_of::<WgpuBackend>(device, "export")?.export(&buffer.memory)?;
+    let exported = backend_of::<WgpuBackend>(device, "export")?.export(buffer.memory()?)?;
     buffer.leave_pool();
     Ok((exported, Placement::of(array)))
 }
