@@ -70,11 +70,12 @@ impl Contents {
     /// Every entry, as `T`. Duplicates of a sparse matrix add up. A matrix keeps its file's order, and an array of more
     /// axes is row-major.
     ///
-    /// Fails if `T` is real and the data complex, if single precision cannot hold the data's scale, or if the array
-    /// would be past the [memory limit](super::ReadOptions::memory_limit).
+    /// Fails if `T` is real and the data complex, if single precision cannot hold the scale of each matrix, or if the
+    /// array would be past the [memory limit](super::ReadOptions::memory_limit).
     pub fn into_dense<T: Scalar>(mut self) -> Result<Dense<T>> {
         let path = self.path.take();
         let converted = self.densified(T::ELEMENT).and_then(|dense| {
+            dense.check_scale_fits(T::ELEMENT)?;
             let values = dense.parts.into_scalars(dense.complex)?;
             match dense.layout.order() {
                 Order::RowMajor => Ok(Dense { shape: dense.shape, order: Order::RowMajor, values }),
@@ -136,9 +137,33 @@ impl Contents {
         Ok(Self { layout: Layout::Dense(self.layout.order()), parts, ..self })
     }
 
+    /// Rounding must neither make an entry infinite nor wipe out a whole matrix, even one of a batch.
+    fn check_scale_fits(&self, target: Element) -> Result<()> {
+        let Parts::Double(parts) = &self.parts else { return Ok(()) };
+        if target.is_double() || parts.is_empty() {
+            return Ok(());
+        }
+        let count: usize = self.shape.iter().rev().skip(2).product();
+        // In Fortran's order the members take turns, entry by entry.
+        let run =
+            if self.layout.order() == Order::RowMajor { parts.len() / count } else { 1 + usize::from(self.complex) };
+        for member in 0..count {
+            let sizes = parts.chunks(run).skip(member).step_by(count).flatten().map(|part| part.abs());
+            let largest = sizes.filter(|size| size.is_finite()).fold(0.0, f64::max);
+            if largest != 0.0 && !(largest as f32).is_normal() {
+                let whose = if count > 1 { format!(" of member {member}") } else { String::new() };
+                return Err(Error::unsupported(format!(
+                    "the largest entry{whose}, {largest:e}, is outside the range of single precision"
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn triplets<T: Scalar>(self) -> Result<Coo<T>> {
         let (height, width) = self.matrix_shape()?;
         check_indexable(height.max(width) as u64)?;
+        self.check_scale_fits(T::ELEMENT)?;
         let mut values: Vec<T> = self.parts.into_scalars(self.complex)?;
         let (rows, columns) = match self.layout {
             Layout::Coordinate { rows, columns } => (rows, columns),
@@ -199,22 +224,12 @@ impl Parts {
         match self {
             Self::Single(parts) if complex == target.is_complex() && !target.is_double() => return Ok(recast(parts)),
             Self::Double(parts) if complex == target.is_complex() && target.is_double() => return Ok(recast(parts)),
-            Self::Double(ref parts) if !target.is_double() => check_fits_single(parts)?,
             _ => {}
         }
         let mut values = zeroed(self.len() / (1 + usize::from(complex)))?;
         values.iter_mut().enumerate().for_each(|(position, value)| *value = T::narrow(self.entry(position, complex)));
         Ok(values)
     }
-}
-
-/// Rounding must neither make an entry infinite nor wipe out the whole array.
-fn check_fits_single(parts: &[f64]) -> Result<()> {
-    let largest = parts.iter().map(|part| part.abs()).filter(|part| part.is_finite()).fold(0.0, f64::max);
-    if largest == 0.0 || (largest as f32).is_normal() {
-        return Ok(());
-    }
-    Err(Error::unsupported(format!("the largest entry, {largest:e}, is outside the range of single precision")))
 }
 
 fn scatter<R: Pod + PartialEq + std::ops::Add<Output = R>>(

@@ -240,6 +240,10 @@ fn a_conversion_that_would_lose_the_data_is_refused() {
         let contents = Contents::from(Dense::new(&[1], Order::RowMajor, vec![value]).unwrap());
         assert_eq!(contents.into_dense::<f32>().unwrap_err().kind(), ErrorKind::Unsupported);
     }
+    for (fortran, entries) in [("False", [1.0, 1e-60, 1e-60, 0.0]), ("True", [1e-60, 1e-60, 1.0, 0.0])] {
+        let batch = parse(npy("'<f8'", fortran, "(2, 1, 2)", entries.map(f64::to_le_bytes).as_flattened())).unwrap();
+        assert!(batch.into_dense::<f32>().unwrap_err().to_string().contains("member 1, 1e-60"));
+    }
     let contents = Contents::from(Dense::new(&[1], Order::RowMajor, vec![Complex::new(1f32, 2.0)]).unwrap());
     assert_eq!(contents.into_dense::<f32>().unwrap_err().kind(), ErrorKind::Unsupported);
 }
