@@ -199,7 +199,7 @@ impl RawView {
 
     /// Refuses views that live on another device than this one.
     pub(crate) fn require_same_device(&self, routine: &'static str, others: &[&Self]) -> Result<()> {
-        let same = others.iter().all(|other| other.device().is(self.device()));
+        let same = others.iter().all(|other| other.device() == self.device());
         if same { Ok(()) } else { Err(Error::MixedDevices { routine }) }
     }
 

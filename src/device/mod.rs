@@ -130,10 +130,6 @@ impl Device {
         tuned
     }
 
-    pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.shared, &other.shared)
-    }
-
     pub(crate) fn require_support(&self, element: Element) -> Result<()> {
         if element.is_double() && !self.capabilities().f64 {
             return Err(Error::Unsupported {
@@ -189,6 +185,15 @@ impl Device {
         self.shared.queue.push(launch)
     }
 }
+
+/// Clones are equal, and only their arrays may meet in one call. Opening a GPU again gives another device.
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+}
+
+impl Eq for Device {}
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -79,7 +79,7 @@ impl<'a> Arguments<'a> {
                 let binding;
                 (binding, layout) = match argument.view() {
                     None => (device.placeholder(signature.buffers[index].writable), layout),
-                    Some(view) if !view.device().is(device) => return Err(Error::MixedDevices { routine: kernel }),
+                    Some(view) if view.device() != device => return Err(Error::MixedDevices { routine: kernel }),
                     Some(view) if view.count == count && members.len() < count => {
                         view.members(members.clone()).bind()?
                     }

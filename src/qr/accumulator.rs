@@ -71,7 +71,7 @@ impl<T: Scalar> Accumulator<T> {
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         let device = self.device();
         let here = |view: &RawView| {
-            if view.device().is(device) {
+            if view.device() == device {
                 return Ok(view.clone());
             }
             let entries = view.download::<T>(Order::ColumnMajor)?;
