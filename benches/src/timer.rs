@@ -1,5 +1,6 @@
 //! The method: the median of host wall time from the call to the end of the wait, after a warm-up.
 
+use std::fs::File;
 use std::time::{Duration, Instant};
 
 use crate::Result;
@@ -78,6 +79,7 @@ impl Timer<'_> {
             // The first call compiles and loads kernels.
             self.sample(subject, 1)?;
         }
+        let _turn = take_turn()?;
         let warm_up = Instant::now();
         let single = self.sample(subject, 1)?;
         if single >= LONG {
@@ -105,6 +107,14 @@ impl Timer<'_> {
         self.wait.map_or(Ok(()), |wait| wait())?;
         Ok(start.elapsed() / calls as u32)
     }
+}
+
+/// Locks the file `GIVENS_BENCH_TURNS`, so that processes can compile and check side by side and time one at a time.
+fn take_turn() -> Result<Option<File>> {
+    let Some(path) = std::env::var_os("GIVENS_BENCH_TURNS") else { return Ok(None) };
+    let file = File::create(path)?;
+    file.lock()?;
+    Ok(Some(file))
 }
 
 struct Pure<'a>(&'a mut dyn FnMut() -> Result<()>);

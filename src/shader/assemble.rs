@@ -66,7 +66,8 @@ fn join(variant: &Variant, lanes: usize, arguments: &str, loops: Loops) -> Resul
         ("LANES", Constant::Size(lanes)),
     ];
     let is_whole = (!variant.is_cut()).then_some((IS_CUT, Constant::Flag(false)));
-    let mut own_source = Cow::from(variant.shader.source);
+    let edited = super::edited_source(&format!("{}.wgsl", variant.shader.name));
+    let mut own_source = edited.map_or(Cow::from(variant.shader.source), Cow::from);
     for (name, value) in given.iter().chain(&is_whole).chain(&variant.constants) {
         // Writing to a `String` cannot fail.
         let _ = match value {

@@ -60,7 +60,9 @@ impl Expander {
         let (name, rest) = bracketed(text, '(', ')')?;
         let path = format!("{}.wgsl", name.trim_matches('"'));
         if !self.included.contains(&path) {
-            let source = FILES.get_file(&path).and_then(|file| file.contents_utf8());
+            let built_in = FILES.get_file(&path).and_then(|file| file.contents_utf8());
+            let edited = super::edited_source(&path);
+            let source = edited.as_deref().or(built_in);
             self.included.push(path);
             self.file(source.ok_or_else(|| format!("there is no shader {name} to include"))?)?;
         }

@@ -39,6 +39,12 @@ macro_rules! shader {
 }
 pub(crate) use shader;
 
+/// In a debug build, the file of this path under the folder `GIVENS_SHADERS`. It lets a kernel be tried without a build.
+fn edited_source(path: &str) -> Option<String> {
+    let folder = std::env::var_os("GIVENS_SHADERS").filter(|_| cfg!(debug_assertions))?;
+    std::fs::read_to_string(std::path::Path::new(&folder).join(path)).ok()
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Constant {
     Size(usize),
