@@ -5,6 +5,7 @@ mod deferral;
 mod hold;
 mod kernels;
 mod origin;
+mod overlap;
 mod pending;
 mod pool;
 mod queue;
