@@ -79,7 +79,7 @@ impl Timer<'_> {
             // The first call compiles and loads kernels.
             self.sample(subject, 1)?;
         }
-        let _turn = take_turn()?;
+        let turn = take_turn()?;
         let warm_up = Instant::now();
         let single = self.sample(subject, 1)?;
         if single >= LONG {
@@ -95,7 +95,8 @@ impl Timer<'_> {
             samples.push(self.sample(subject, calls)?);
         }
         samples.sort();
-        Ok(samples[samples.len() / 2].as_secs_f64() * 1e3)
+        // Another process may still have had work on the device.
+        Ok(samples[if turn.is_some() { 0 } else { samples.len() / 2 }].as_secs_f64() * 1e3)
     }
 
     /// The time of one among `calls` calls.
