@@ -7,6 +7,9 @@ pub(crate) mod cuda;
 mod download;
 #[cfg(debug_assertions)]
 pub(crate) mod dropping;
+mod fork;
+#[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
+pub(crate) mod vulkan;
 #[cfg_attr(
     all(feature = "wgpu-30", not(feature = "wgpu-31")),
     allow(dead_code, unused_imports, reason = "only the older wgpu is shared")
@@ -24,6 +27,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use download::{Alarm, Download, Fence, all_reached};
+pub(crate) use fork::Branch;
 
 use crate::hardware::DeviceInfo;
 use crate::{Error, Result};
@@ -72,12 +76,18 @@ pub(crate) trait Backend: Any + Send + Sync {
 
     fn compile(&self, kernel: &KernelModule) -> Result<Pipeline>;
 
-    /// Submits the launches; each sees the writes of those before it. May block to bound the work in flight.
+    /// Submits the launches; each sees the writes of those before it, but for the other [`Branch`] of its fork. May block to bound the work in flight.
     fn run(&self, launches: &[Launch]) -> Result<()>;
 
     /// How long after a submission the next calls should be held back, to share one.
     fn submission_gap(&self) -> Duration {
         Duration::ZERO
+    }
+
+    /// The backend whose memory this one works on, if that is another.
+    #[allow(dead_code, reason = "only the features for sharing a device ask")]
+    fn underlying(&self) -> Option<&dyn Backend> {
+        None
     }
 }
 
@@ -98,7 +108,7 @@ pub(crate) struct KernelModule {
     pub(crate) module: naga::Module,
     #[cfg_attr(
         not(any(test, feature = "cuda-cudarc-019", feature = "wgpu-30", target_family = "wasm")),
-        expect(dead_code, reason = "wgpu validates for itself")
+        allow(dead_code, reason = "wgpu validates for itself")
     )]
     pub(crate) info: naga::valid::ModuleInfo,
     /// For each binding, whether it is `read_write`.
@@ -116,6 +126,7 @@ pub(crate) struct Launch<P = Pipeline> {
     pub(crate) params: Vec<u8>,
     /// No count is 0.
     pub(crate) groups: [u32; 3],
+    pub(crate) branch: Option<Branch>,
 }
 
 /// Work that is recorded for an application to submit.

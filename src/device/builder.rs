@@ -180,7 +180,7 @@ enum Handle {
 impl Handle {
     async fn open(self, info: DeviceInfo) -> Result<Device> {
         let backend: Box<dyn backend::Backend> = match self {
-            Self::Wgpu(adapter) => Box::new(backend::wgpu::open(&adapter, info).await?),
+            Self::Wgpu(adapter) => open_adapter(&adapter, info).await?,
             #[cfg(feature = "cuda-cudarc-019")]
             Self::Cuda { ordinal } => Box::new(backend::cuda::open(ordinal, info)?),
         };
@@ -188,6 +188,14 @@ impl Handle {
         let backend = backend::dropping::wrap_if_asked(backend)?;
         Device::from_backend(backend)
     }
+}
+
+async fn open_adapter(adapter: &backend::wgpu::Adapter, info: DeviceInfo) -> Result<Box<dyn backend::Backend>> {
+    #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
+    if let Some(direct) = backend::vulkan::open(adapter, &info).await? {
+        return Ok(Box::new(direct));
+    }
+    Ok(Box::new(backend::wgpu::open(adapter, info).await?))
 }
 
 async fn candidates(kind: BackendKind) -> Result<Vec<Candidate>> {

@@ -111,7 +111,7 @@ mod tests {
     use crate::testing::catalog::{Collector, webgpu_floor};
 
     fn launch_of(compilation: &Compilation, bindings: Vec<Binding>) -> Launch<Compilation> {
-        Launch { pipeline: compilation.clone(), bindings, params: Vec::new(), groups: [1; 3] }
+        Launch { pipeline: compilation.clone(), bindings, params: Vec::new(), groups: [1; 3], branch: None }
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::{deferral, recording};
+use super::{deferral, overlap, recording};
 use crate::backend::Memory;
 
 /// The memory by its address. Dropping the hold lets the pool reuse it.
@@ -19,7 +19,7 @@ impl Hold {
 
     /// Whether this thread must leave `memory` alone. For the thread that is adding the launches, order makes reuse safe.
     pub(super) fn reserves(self: &Arc<Self>, memory: &Memory) -> bool {
-        let is_ours = recording::is_own_hold(self) || deferral::is_own_hold(self);
+        let is_ours = recording::is_own_hold(self) || deferral::is_own_hold(self) || overlap::is_own_hold(self);
         !is_ours && self.0.lock().contains_key(&Arc::as_ptr(memory).addr())
     }
 }

@@ -55,8 +55,8 @@ impl Compilation {
 }
 
 /// Waits for the launch's pipeline.
-pub(super) fn compiled(Launch { pipeline, bindings, params, groups }: Launch<Compilation>) -> Result<Launch> {
-    Ok(Launch { pipeline: pipeline.wait()?, bindings, params, groups })
+pub(super) fn compiled(Launch { pipeline, bindings, params, groups, branch }: Launch<Compilation>) -> Result<Launch> {
+    Ok(Launch { pipeline: pipeline.wait()?, bindings, params, groups, branch })
 }
 
 impl KernelCache {

@@ -19,6 +19,9 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use builder::DeviceBuilder;
+pub(crate) use overlap::branch_for;
+#[cfg(test)]
+pub(crate) use overlap::tests::branches_keep_their_order_and_their_workspaces;
 pub use pending::Pending;
 pub(crate) use pool::Buffer;
 pub use pool::MemoryUsage;

@@ -88,11 +88,18 @@ impl LaunchQueue {
         let (mut pending, thread) = (self.state.pending.lock(), THREAD.with(|&id| id));
         // What follows a dropped launch would index by memory that was never written.
         self.outcome(&mut pending)?;
+        // Branches overlap only within one list, so a list that is due waits for the end of its fork.
+        let fork_of = |launch: &Launch| launch.branch.map(|branch| branch.fork);
+        if pending.is_due() && pending.launches.last().and_then(fork_of) != fork_of(&launch) {
+            self.state.submit(&mut pending);
+            self.outcome(&mut pending)?;
+        }
+        let is_in_fork = launch.branch.is_some();
         pending.launches.push(launch);
         if !pending.callers.contains(&thread) {
             pending.callers.push(thread);
         }
-        if pending.launches.len() >= pending.submitted_in_chain.clamp(FIRST_LIST, LONGEST_LIST) {
+        if pending.is_due() && !is_in_fork {
             self.state.submit(&mut pending);
             self.outcome(&mut pending)?;
         }
@@ -185,6 +192,10 @@ impl State {
 }
 
 impl Pending {
+    fn is_due(&self) -> bool {
+        self.launches.len() >= self.submitted_in_chain.clamp(FIRST_LIST, LONGEST_LIST)
+    }
+
     fn fail(&mut self, error: Error) {
         // The next call may well fail too, and must not have returned by then.
         self.gap_ends = None;
@@ -217,7 +228,7 @@ mod tests {
     }
 
     fn launch() -> Launch {
-        Launch { pipeline: Arc::new(()), bindings: Vec::new(), params: Vec::new(), groups: [1; 3] }
+        Launch { pipeline: Arc::new(()), bindings: Vec::new(), params: Vec::new(), groups: [1; 3], branch: None }
     }
 
     fn refuse_next_list(queue: &LaunchQueue) {

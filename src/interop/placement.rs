@@ -44,7 +44,7 @@ impl<const AXES: usize> Placement<AXES> {
 
 /// The backend of `device`, which must be the one that `routine` is for.
 pub(super) fn backend_of<'a, B: Any>(device: &'a Device, routine: &'static str) -> Result<&'a B> {
-    let backend: &dyn Any = device.backend();
+    let backend: &dyn Any = device.backend().underlying().unwrap_or(device.backend());
     backend
         .downcast_ref()
         .ok_or_else(|| Error::invalid(routine, format!("{} runs on the other backend", device.info())))

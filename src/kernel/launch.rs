@@ -226,6 +226,7 @@ impl<'a> Kernel<'a> {
         let pipeline = device.kernels().compilation(&program, bound.aliases);
         device.enqueue(Launch {
             pipeline,
+            branch: crate::device::branch_for(&bound.bindings),
             bindings: bound.bindings,
             params: bound.params,
             groups: groups.map(|n| n as u32),

@@ -170,6 +170,12 @@ impl Event {
         call!(cuEventRecord(self.raw.0, stream.raw.0))
     }
 
+    /// What `stream` gets from now on waits for the place where the event was last recorded.
+    pub(super) fn hold_up(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: both handles are alive.
+        call!(cuStreamWaitEvent(stream.raw.0, self.raw.0, 0))
+    }
+
     /// Returns at once if the event was never recorded.
     pub(super) fn wait(&self) -> Result<()> {
         // SAFETY: the event is alive.

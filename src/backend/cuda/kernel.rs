@@ -12,8 +12,10 @@ use super::discovery::driver;
 use super::driver::{Raw, Stream, call, check};
 use super::module::Module;
 use super::ptx::{self, Arguments, Ptx, Target};
+use super::side::SideStream;
 use super::{address_of, debug_variable};
-use crate::backend::{KernelModule, Launch};
+use crate::backend::fork::stretches;
+use crate::backend::{Branch, KernelModule, Launch};
 use crate::{Error, Result};
 
 pub(super) struct Kernel {
@@ -73,7 +75,7 @@ fn blame(kernel: &str, error: Error) -> Error {
 /// Launches with their arguments laid out.
 pub(super) struct LaunchList<'a> {
     launches: Vec<PreparedLaunch<'a>>,
-    /// For each launch its kernel's id, its grid and its arguments: lists with equal bytes do the same.
+    /// For each launch its kernel's id, its grid, its branch and its arguments: lists with equal bytes do the same.
     pub(super) bytes: Vec<u8>,
 }
 
@@ -81,15 +83,21 @@ pub(super) struct PreparedLaunch<'a> {
     pub(super) kernel: &'a Kernel,
     groups: [u32; 3],
     arguments_start: usize,
+    branch: Option<Branch>,
 }
 
 impl<'a> LaunchList<'a> {
     pub(super) fn new(launches: &'a [Launch]) -> Result<Self> {
-        let mut bytes = Vec::with_capacity(256 * launches.len());
+        let (mut bytes, mut last_fork) = (Vec::with_capacity(256 * launches.len()), None);
         let prepare = |launch: &'a Launch| {
             let kernel: &Kernel = launch.pipeline.downcast_ref().ok_or(Error::MixedDevices { routine: "cuda" })?;
             bytes.extend(kernel.id.to_le_bytes());
             bytes.extend_from_slice(bytemuck::bytes_of(&launch.groups));
+            // The numbers of forks differ from call to call, so only where each one starts is kept.
+            let fork = launch.branch.map(|branch| branch.fork);
+            let is_urgent = launch.branch.is_some_and(|branch| branch.is_urgent);
+            let starts_anew = std::mem::replace(&mut last_fork, fork) != fork;
+            bytes.extend((u32::from(starts_anew) | u32::from(is_urgent) << 1).to_le_bytes());
             let arguments_start = bytes.len();
             bytes.extend_from_slice(&launch.params);
             bytes.resize(arguments_start + kernel.arguments.params_bytes as usize, 0);
@@ -100,7 +108,7 @@ impl<'a> LaunchList<'a> {
             if bytes.len() != arguments_start + kernel.arguments.bytes() as usize {
                 return Err(Error::kernel(kernel.name, "the launch has the wrong number of bindings"));
             }
-            Ok(PreparedLaunch { kernel, groups: launch.groups, arguments_start })
+            Ok(PreparedLaunch { kernel, groups: launch.groups, arguments_start, branch: launch.branch })
         };
         let launches = launches.iter().map(prepare).collect::<Result<_>>()?;
         Ok(Self { launches, bytes })
@@ -111,26 +119,43 @@ impl<'a> LaunchList<'a> {
     }
 
     /// Needs the context to be current.
-    pub(super) fn launch_all(&self, stream: &Stream) -> Result<()> {
-        self.launches.iter().try_for_each(|launch| self.launch(stream, launch))
+    pub(super) fn launch_all(&self, stream: &Stream, side: &mut Option<SideStream>) -> Result<()> {
+        // A launch that waits for another stream does not start early.
+        let chain = |stream: &Stream, launches: &[PreparedLaunch<'_>], has_crossed: bool| {
+            let mut launches = launches.iter().enumerate();
+            launches.try_for_each(|(index, launch)| self.launch(stream, launch, index > 0 || !has_crossed))
+        };
+        let mut has_joined = false;
+        for (urgent, background) in stretches(&self.launches, |launch| launch.branch) {
+            if background.is_empty() {
+                chain(stream, urgent, has_joined)?;
+            } else {
+                let side = match side {
+                    Some(side) => side,
+                    None => side.insert(SideStream::new(&stream.context)?),
+                };
+                side.beside(stream, |side| {
+                    chain(stream, urgent, has_joined).and_then(|()| chain(side, background, true))
+                })?;
+            }
+            has_joined = !background.is_empty();
+        }
+        Ok(())
     }
 
-    pub(super) fn launch(&self, stream: &Stream, launch: &PreparedLaunch<'_>) -> Result<()> {
-        let &PreparedLaunch { kernel, groups, arguments_start } = launch;
+    pub(super) fn launch(&self, stream: &Stream, launch: &PreparedLaunch<'_>, may_start_early: bool) -> Result<()> {
+        let &PreparedLaunch { kernel, groups, arguments_start, branch } = launch;
         let Kernel { threads, dynamic_shared_bytes: shared_bytes, function: Raw(function), .. } = *kernel;
         let mut arguments = self.bytes[arguments_start..].as_ptr().cast_mut().cast();
         let stream = stream.raw.0;
-        let launched = if let Some(launch_early) = LAUNCH_KERNEL_EX.filter(|_| kernel.waits_for_previous) {
-            let config = LaunchConfig {
-                groups,
-                threads,
-                shared_bytes,
-                stream,
-                attributes: &MAY_START_EARLY,
-                attribute_count: 1,
-            };
+        let starts_early = may_start_early && kernel.waits_for_previous;
+        let is_urgent = branch.is_some_and(|branch| branch.is_urgent);
+        let attributes = &ATTRIBUTES[usize::from(!starts_early)..1 + usize::from(is_urgent)];
+        let launched = if let Some(launch_with) = LAUNCH_KERNEL_EX.filter(|_| !attributes.is_empty()) {
+            let (attributes, attribute_count) = (attributes.as_ptr(), attributes.len() as u32);
+            let config = LaunchConfig { groups, threads, shared_bytes, stream, attributes, attribute_count };
             // SAFETY: as below; the driver only reads the configuration.
-            check("cuLaunchKernelEx", unsafe { launch_early(&config, function, &mut arguments, null_mut()) })
+            check("cuLaunchKernelEx", unsafe { launch_with(&config, function, &mut arguments, null_mut()) })
         } else {
             let ([gx, gy, gz], [tx, ty, tz]) = (groups, threads);
             // SAFETY: the driver copies the one argument, whose size `new` checked. Only this crate's shaders get here,
@@ -159,8 +184,12 @@ struct LaunchAttribute {
     value: [u64; 8],
 }
 
-/// `CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION`, switched on.
-static MAY_START_EARLY: LaunchAttribute = LaunchAttribute { id: 6, value: [1, 0, 0, 0, 0, 0, 0, 0] };
+/// `CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION`, switched on, and `CU_LAUNCH_ATTRIBUTE_PRIORITY`, one step
+/// above the default.
+static ATTRIBUTES: [LaunchAttribute; 2] = [
+    LaunchAttribute { id: 6, value: [1, 0, 0, 0, 0, 0, 0, 0] },
+    LaunchAttribute { id: 8, value: [(-1_i32).cast_unsigned() as u64, 0, 0, 0, 0, 0, 0, 0] },
+];
 
 type LaunchKernelEx =
     unsafe extern "C" fn(&LaunchConfig, sys::CUfunction, *mut *mut c_void, *mut *mut c_void) -> sys::CUresult;

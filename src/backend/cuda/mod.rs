@@ -7,6 +7,7 @@ mod kernel;
 mod module;
 mod profile;
 mod ptx;
+mod side;
 #[cfg(test)]
 mod tests;
 mod transfer;

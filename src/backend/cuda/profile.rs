@@ -32,7 +32,7 @@ impl Profile {
         }
         self.events[0].record(stream)?;
         for (launch, end) in list.launches().iter().zip(&self.events[1..]) {
-            list.launch(stream, launch)?;
+            list.launch(stream, launch, true)?;
             end.record(stream)?;
         }
         for (launch, events) in list.launches().iter().zip(self.events.windows(2)) {

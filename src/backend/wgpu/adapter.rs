@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::wgpu::Features;
-use super::{F64_FEATURES, Queue, WgpuBackend, wgpu};
+use super::{F64_FEATURES, WgpuBackend, wgpu};
 use crate::backend::{ALIGNMENT, MAX_BUFFERS, OPENING};
 use crate::hardware::{BackendKind, Capabilities, DeviceInfo, DeviceKind, Hardware, MAX_GROUPS, Vendor};
 use crate::{Error, Result};
@@ -58,8 +58,8 @@ fn preference(kind: DeviceKind) -> u8 {
     }
 }
 
-/// Opens the adapter with the capabilities in `info` and no others, so that wgpu enforces them.
-pub(crate) async fn open(adapter: &wgpu::Adapter, info: DeviceInfo) -> Result<WgpuBackend> {
+/// Asks for the capabilities in `info` and no others, so that wgpu enforces them.
+pub(crate) fn descriptor_for(adapter: &wgpu::Adapter, info: &DeviceInfo) -> wgpu::DeviceDescriptor<'static> {
     let capabilities = &info.capabilities;
     let mut features = Features::empty();
     features.set(F64_FEATURES, capabilities.f64);
@@ -79,19 +79,22 @@ pub(crate) async fn open(adapter: &wgpu::Adapter, info: DeviceInfo) -> Result<Wg
             .min(MAX_BUFFERS as u32 + 1),
         ..wgpu::Limits::defaults().or_worse_values_from(&adapter.limits())
     };
-    let descriptor = wgpu::DeviceDescriptor {
+    wgpu::DeviceDescriptor {
         label: Some("givens"),
         required_features: features,
         required_limits: limits,
         ..Default::default()
-    };
+    }
+}
+
+pub(crate) async fn open(adapter: &wgpu::Adapter, info: DeviceInfo) -> Result<WgpuBackend> {
     let request = {
         let _one_at_a_time = OPENING.lock();
-        adapter.request_device(&descriptor)
+        adapter.request_device(&descriptor_for(adapter, &info))
     };
     let (device, queue) =
         request.await.map_err(|error| Error::NoDevice { reason: format!("{} did not open: {error}", info.name) })?;
-    WgpuBackend::new(info, Queue::owning(device, queue)).await
+    WgpuBackend::owning(info, device, queue).await
 }
 
 /// A device such as an application would open, with those of `wanted` that the adapter has.

@@ -17,7 +17,7 @@ const PARAMS_BUFFER_BYTES: u64 = 128 << 10;
 const MAX_LAUNCHES_A_SUBMISSION: usize = 128;
 
 /// Watchdogs time whole submissions, so one ends early once it has started this many invocations on each processor.
-const INVOCATIONS_A_PROCESSOR: u64 = 1 << 17;
+pub(crate) const INVOCATIONS_A_PROCESSOR: u64 = 1 << 17;
 
 #[derive(Default)]
 pub(super) struct Dispatcher {

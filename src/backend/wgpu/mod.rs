@@ -46,6 +46,8 @@ use std::time::Duration;
 pub(crate) use adapter::open_raw;
 pub(crate) use adapter::{adapters, open};
 use parking_lot::Mutex;
+#[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
+pub(crate) use {adapter::descriptor_for, dispatch::INVOCATIONS_A_PROCESSOR};
 
 #[cfg(target_family = "wasm")]
 use self::browser::{Queue, Signal, Submission};
@@ -67,6 +69,9 @@ use crate::{Error, Result};
 /// Kernels read the exponent of an f64 through a u64.
 pub(crate) const F64_FEATURES: wgpu::Features = wgpu::Features::SHADER_F64.union(wgpu::Features::SHADER_INT64);
 
+pub(crate) const MEMORY_USAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
 pub(crate) struct WgpuBackend {
     info: DeviceInfo,
     queue: Arc<Queue>,
@@ -81,6 +86,23 @@ pub(crate) struct WgpuBackend {
 }
 
 impl WgpuBackend {
+    /// On a device that nobody else uses.
+    pub(crate) async fn owning(info: DeviceInfo, device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        Self::new(info, Queue::owning(device, queue)).await
+    }
+
+    /// Whether all its submissions are known to be done.
+    #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
+    pub(crate) fn is_idle(&self) -> bool {
+        self.queue.is_idle()
+    }
+
+    /// Runs `submit` while wgpu leaves the queue of a device of our own alone.
+    #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
+    pub(crate) fn with_queue<R>(&self, submit: impl FnOnce() -> R) -> R {
+        self.queue.exclusively(submit)
+    }
+
     async fn new(info: DeviceInfo, queue: Queue) -> Result<Self> {
         let queue = Arc::new(queue);
         let watch = Watch::if_needed(&queue)?;
@@ -104,16 +126,20 @@ impl WgpuBackend {
     }
 }
 
-struct Allocation {
+pub(crate) struct Allocation {
     /// Never reused, unlike an address, so that it can key the bind group cache.
     id: u64,
-    buffer: wgpu::Buffer,
+    pub(crate) buffer: wgpu::Buffer,
     /// Whether the application holds the buffer too.
     is_shared: AtomicBool,
 }
 
 impl Allocation {
-    fn of(memory: &Memory) -> Result<&Self> {
+    pub(crate) fn adopt(buffer: wgpu::Buffer) -> Memory {
+        Arc::new(Self { id: next_id(), buffer, is_shared: AtomicBool::new(false) })
+    }
+
+    pub(crate) fn of(memory: &Memory) -> Result<&Self> {
         memory.downcast_ref().ok_or(Error::MixedDevices { routine: "wgpu" })
     }
 
@@ -150,12 +176,7 @@ impl Backend for WgpuBackend {
     }
 
     fn allocate(&self, bytes: u64) -> Result<Memory> {
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        Ok(Arc::new(Allocation {
-            id: next_id(),
-            buffer: self.queue.create_buffer(bytes, usage)?,
-            is_shared: AtomicBool::new(false),
-        }))
+        self.queue.create_buffer(bytes, MEMORY_USAGE).map(Allocation::adopt)
     }
 
     fn write(&self, memory: &Memory, offset: u64, data: &[u8]) -> Result<()> {

@@ -128,6 +128,17 @@ impl Queue {
         Ok(submission)
     }
 
+    /// On our own device, no other thread submits meanwhile.
+    pub(super) fn exclusively<R>(&self, submit: impl FnOnce() -> R) -> R {
+        let _in_order = self.order.as_ref().map(Mutex::lock);
+        submit()
+    }
+
+    #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
+    pub(super) fn is_idle(&self) -> bool {
+        self.in_flight.lock().is_empty() && !self.has_new_buffers.load(Ordering::Relaxed)
+    }
+
     /// A submission that comes after all the work so far, the application's included.
     pub(super) fn latest(&self) -> Result<Submission> {
         let needs_another = self.order.is_none() || self.has_new_buffers.load(Ordering::Relaxed);

@@ -24,7 +24,9 @@ impl Signal {
     pub(super) fn mapping(self, slice: wgpu::BufferSlice<'_>, mode: wgpu::MapMode) -> Result<Self> {
         let mapped = Arc::new(OnceLock::new());
         let report = Arc::clone(&mapped);
-        self.queue.checked(0, || slice.map_async(mode, move |result| drop(report.set(result))))?;
+        // wgpu submits here if it has writes to the buffer pending.
+        let map = || slice.map_async(mode, move |result| drop(report.set(result)));
+        self.queue.checked(0, || self.queue.exclusively(map))?;
         Ok(Self { mapped: Some(mapped), ..self })
     }
 

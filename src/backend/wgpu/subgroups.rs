@@ -28,7 +28,13 @@ pub(super) async fn exchange_within(backend: &dyn Backend, lanes: usize) -> Resu
     let memory = backend.allocate(bytes)?;
     backend.write(&memory, 0, bytemuck::cast_slice(&words))?;
     let bindings = vec![Binding { memory: memory.clone(), offset: 0, bytes }];
-    backend.run(&[Launch { pipeline: backend.compile(&kernel)?, bindings, params: Vec::new(), groups: [1; 3] }])?;
+    backend.run(&[Launch {
+        pipeline: backend.compile(&kernel)?,
+        bindings,
+        params: Vec::new(),
+        groups: [1; 3],
+        branch: None,
+    }])?;
     let download = backend.start_read(&memory, 0, bytes)?;
     let (sleepers, mut alarm) = (Alarm::sleepers(), Alarm::default());
     std::future::poll_fn(|context| alarm.poll(std::slice::from_ref(&download.fence), &sleepers, context)).await?;

@@ -15,7 +15,7 @@ fn own_device() -> Device {
 }
 
 fn backend(gpu: &Device) -> &WgpuBackend {
-    (gpu.backend() as &dyn Any).downcast_ref().unwrap()
+    (gpu.backend().underlying().unwrap_or(gpu.backend()) as &dyn Any).downcast_ref().unwrap()
 }
 
 fn step(x: u32) -> u32 {

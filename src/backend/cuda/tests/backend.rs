@@ -63,6 +63,7 @@ fn a_chain_gives_the_same_words_launched_and_replayed() {
     for first_addend in [0, 0, 0, 1, 0, 1, 1] {
         let addends = first_addend..first_addend + 100_u32;
         let launch = |(step, addend): (usize, u32)| Launch {
+            branch: None,
             pipeline: pipeline.clone(),
             bindings: vec![buffers[step % 2].clone(), buffers[1 - step % 2].clone()],
             params: addend.to_le_bytes().into(),

@@ -49,7 +49,9 @@ fn run(backend: &dyn Backend, kernel: &KernelModule) -> (Vec<u32>, Vec<u32>) {
         Binding { memory, offset: 0, bytes }
     });
     let (pipeline, params) = (backend.compile(kernel).unwrap(), bytemuck::bytes_of(&PARAMS).to_vec());
-    backend.run(&[Launch { pipeline, bindings: bindings.to_vec(), params, groups: [GROUPS as u32, 1, 1] }]).unwrap();
+    backend
+        .run(&[Launch { pipeline, bindings: bindings.to_vec(), params, groups: [GROUPS as u32, 1, 1], branch: None }])
+        .unwrap();
     backend.read(&bindings[1].memory, 0, bytemuck::cast_slice_mut(&mut output)).unwrap();
     (input, output)
 }
