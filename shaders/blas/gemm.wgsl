@@ -1,31 +1,11 @@
-// One TILE_ROWS × TILE_COLS tile of c = alpha left rightᵀ + beta c, over one run of the inner dimension.
+// One tile of a product, by plain multiply-adds.
 //
-// Both operands are outer × depth. Slabs of DEPTH pass through workgroup memory while the next ones are fetched. A pack
-// holds entries that lie a whole tile / PACK apart, so that neighbouring threads touch neighbouring entries of any view,
-// whatever its alignment, and still read workgroup memory 16 bytes at a time.
+// Slabs of DEPTH pass through workgroup memory while the next ones are fetched. A pack holds entries that lie a whole
+// tile / PACK apart, so that neighbouring threads touch neighbouring entries of any view, whatever its alignment, and
+// still read workgroup memory 16 bytes at a time.
 
-@include("blas/update")
-@if (TENSOR) { @include("blas/gemm_tensor") }
+@include("blas/gemm_tile")
 
-struct Params {
-    left: View,
-    right: View,
-    c: View,
-    alpha: Coefficient,
-    beta: Coefficient,
-    rows: u32,
-    cols: u32,
-    depth: u32,
-    // Run number r covers the depths from r * run, and writes the columns of c from r * cols.
-    run: u32,
-    conjugate_left: u32,
-    conjugate_right: u32,
-    @if (HERMITIAN) { upper: u32, first_col: u32, }
-}
-
-const DOWN = TILE_ROWS / THREAD_ROWS;
-const ACROSS = TILE_COLS / THREAD_COLS;
-const THREADS = DOWN * ACROSS;
 const LEFT_PACKS = TILE_ROWS / PACK;
 const RIGHT_PACKS = TILE_COLS / PACK;
 const LEFT_LOADS = max(LEFT_PACKS * DEPTH / THREADS, 1u);
@@ -33,12 +13,9 @@ const RIGHT_LOADS = max(RIGHT_PACKS * DEPTH / THREADS, 1u);
 // A thread whose sums take 64 registers makes do with 128 in all.
 const RESIDENT_GROUPS = select(256u, 512u, THREAD_ROWS * THREAD_COLS <= 16u * PACK) / THREADS;
 
-@group(0) @binding(3) var<storage, read> left: array<Scalar>;
-@group(0) @binding(4) var<storage, read> right: array<Scalar>;
-
 // The extra pack spreads the depths over all banks.
-var<workgroup> left_slabs: array<array<array<Pack, LEFT_PACKS + 1u>, DEPTH>, 2>;
-var<workgroup> right_slabs: array<array<array<Pack, RIGHT_PACKS + 1u>, DEPTH>, 2>;
+var<workgroup> left_slabs: array<array<array<Pack, LEFT_PACKS + 1u>, DEPTH>, STAGES>;
+var<workgroup> right_slabs: array<array<array<Pack, RIGHT_PACKS + 1u>, DEPTH>, STAGES>;
 
 // What a workgroup takes of one operand.
 struct Operand { view: View, packs: u32, along_depth: bool, member: u32, first: u32, end: u32, slab_depth: u32 }
@@ -126,128 +103,55 @@ fn stage_slabs(rows: Operand, cols: Operand, thread: u32, slab: u32, terms: u32)
 
 // How far a thread's row or column number `i` lies from its first.
 fn row_step(i: u32) -> u32 { return i / PACK * DOWN + i % PACK * LEFT_PACKS; }
+fn col_step(j: u32) -> u32 { return j / PACK * ACROSS + j % PACK * RIGHT_PACKS; }
 
-// Work that repeats for each depth or column stands in functions. Compilers inline them, and parse them only once.
-alias Column = array<Scalar, THREAD_ROWS>;
-alias Sums = array<Column, THREAD_COLS>;
+// Of four neighbours, two share each pack, which halves the cost of reading it.
+fn first_entry(thread: u32) -> vec2<u32> {
+    return vec2(thread / 4u % (DOWN / 2u) * 2u + thread % 2u, thread / (2u * DOWN) * 2u + thread / 2u % 2u);
+}
 
-// For tensor cores, `gemm_tensor.wgsl` has these.
-@if (!TENSOR) {
-    fn col_step(j: u32) -> u32 { return j / PACK * ACROSS + j % PACK * RIGHT_PACKS; }
-
-    // Of four neighbours, two share each pack, which halves the cost of reading it.
-    fn first_entry(thread: u32) -> vec2<u32> {
-        return vec2(thread / 4u % (DOWN / 2u) * 2u + thread % 2u, thread / (2u * DOWN) * 2u + thread / 2u % 2u);
+fn add_outer_product(sums: ptr<function, Sums>, slab: u32, depth: u32, first: vec2<u32>) {
+    var column: Column;
+    @unroll for (var i = 0u; i < THREAD_ROWS; i += PACK) {
+        let values = unpack(left_slabs[slab][depth][first.x + i / PACK * DOWN]);
+        @unroll for (var part = 0u; part < PACK; part++) { column[i + part] = values[part]; }
     }
-
-    fn add_outer_product(sums: ptr<function, Sums>, slab: u32, depth: u32, first: vec2<u32>) {
-        var column: Column;
-        @unroll for (var i = 0u; i < THREAD_ROWS; i += PACK) {
-            let values = unpack(left_slabs[slab][depth][first.x + i / PACK * DOWN]);
-            @unroll for (var part = 0u; part < PACK; part++) { column[i + part] = values[part]; }
-        }
-        @unroll for (var j = 0u; j < THREAD_COLS; j += PACK) {
-            let values = unpack(right_slabs[slab][depth][first.y + j / PACK * ACROSS]);
-            @unroll for (var part = 0u; part < PACK; part++) {
-                @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
-                    (*sums)[j + part][i] = mul_add(column[i], values[part], (*sums)[j + part][i]);
-                }
+    @unroll for (var j = 0u; j < THREAD_COLS; j += PACK) {
+        let values = unpack(right_slabs[slab][depth][first.y + j / PACK * ACROSS]);
+        @unroll for (var part = 0u; part < PACK; part++) {
+            @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
+                (*sums)[j + part][i] = mul_add(column[i], values[part], (*sums)[j + part][i]);
             }
         }
     }
-
-    fn multiply_slabs(sums: ptr<function, Sums>, slab: u32, thread: u32) {
-        let first = first_entry(thread);
-        @unroll for (var depth = 0u; depth < DEPTH; depth++) { add_outer_product(sums, slab, depth, first); }
-    }
 }
 
-fn weighted_column(weights: Weights, sums: Column) -> Column {
-    var column: Column;
-    @unroll for (var i = 0u; i < THREAD_ROWS; i++) { column[i] = weighted(weights, sums[i]); }
-    return column;
-}
-
-// Past an edge this repeats the last entry.
-fn plus_old_column(beta: Scalar, sums: Column, top: u32, row: u32) -> Column {
-    var column: Column;
-    @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
-        column[i] = plus_old(beta, c[top + min(row + row_step(i), params.rows - 1u) * params.c.row], sums[i]);
-    }
-    return column;
-}
-
-fn store_column(column: Column, first: u32) {
-    @unroll for (var i = 0u; i < THREAD_ROWS; i++) { c[first + row_step(i) * params.c.row] = column[i]; }
-}
-
-fn store_column_at_edge(column: Column, first: u32, row: u32, col: u32) {
-    @unroll for (var i = 0u; i < THREAD_ROWS; i++) {
-        @if (HERMITIAN) {
-            if row + row_step(i) < params.rows && is_in_triangle(row + row_step(i), col) {
-                c[first + row_step(i) * params.c.row] = with_real_diagonal(column[i], row + row_step(i), col);
-            }
-        } @else {
-            if row + row_step(i) < params.rows { c[first + row_step(i) * params.c.row] = column[i]; }
-        }
-    }
+fn multiply_slabs(sums: ptr<function, Sums>, slab: u32, thread: u32) {
+    let first = first_entry(thread);
+    @unroll for (var depth = 0u; depth < DEPTH; depth++) { add_outer_product(sums, slab, depth, first); }
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let member = group.z;
-    let row_tiles = (params.rows + TILE_ROWS - 1u) / TILE_ROWS;
-    let tiles = row_tiles * ((params.cols + TILE_COLS - 1u) / TILE_COLS);
-    let run = flat_group(group) / tiles;
-    let tile = flat_group(group) - run * tiles;
-    let first_row = tile % row_tiles * TILE_ROWS;
-    let first_col = tile / row_tiles * TILE_COLS;
-    let start = run * params.run;
-    if start >= params.depth { return; }
-    @if (HERMITIAN) {
-        let is_below = first_row >= params.first_col + first_col + TILE_COLS;
-        let is_above = first_row + TILE_ROWS <= params.first_col + first_col;
-        if select(is_above, is_below, params.upper != 0u) { return; }
-    }
-    let end = min(start + params.run, params.depth);
+    let tile = tile_of(group);
+    if is_idle(tile) { return; }
 
     var sums: Sums;
-    let slab_depth = min(DEPTH, end - start);
-    let rows = Operand(params.left, LEFT_PACKS, LEFT_ALONG_DEPTH, member, first_row, params.rows, slab_depth);
-    let cols = Operand(params.right, RIGHT_PACKS, RIGHT_ALONG_DEPTH, member, first_col, params.cols, slab_depth);
+    let slab_depth = min(DEPTH, tile.end - tile.start);
+    let rows = Operand(params.left, LEFT_PACKS, LEFT_ALONG_DEPTH, tile.member, tile.row, params.rows, slab_depth);
+    let cols = Operand(params.right, RIGHT_PACKS, RIGHT_ALONG_DEPTH, tile.member, tile.col, params.cols, slab_depth);
 
     // The first slab takes the terms that whole slabs leave over, so that each later one lies inside the run.
-    var terms = (end - start - 1u) % DEPTH + 1u;
+    var terms = (tile.end - tile.start - 1u) % DEPTH + 1u;
     var slab = 0u;
-    fetch_slabs(rows, cols, thread, start);
-    for (var next = start + terms; next <= end; next += DEPTH) {
+    fetch_slabs(rows, cols, thread, tile.start);
+    for (var next = tile.start + terms; next <= tile.end; next += DEPTH) {
         stage_slabs(rows, cols, thread, slab, terms);
         workgroupBarrier();
-        fetch_slabs(rows, cols, thread, min(next, end - slab_depth));
+        fetch_slabs(rows, cols, thread, min(next, tile.end - slab_depth));
         multiply_slabs(&sums, slab, thread);
         terms = DEPTH;
         slab ^= 1u;
     }
-
-    let weights = weights_of(member);
-    let row = first_row + first_entry(thread).x;
-    let col = first_col + first_entry(thread).y;
-    let corner = at(params.c, member, row, run * params.cols + col);
-    @unroll for (var j = 0u; j < THREAD_COLS; j++) { sums[j] = weighted_column(weights, sums[j]); }
-    // All loads come first, since the compiler cannot move one past a store.
-    if !is_zero(weights.beta) {
-        @unroll for (var j = 0u; j < THREAD_COLS; j++) {
-            let top = at(params.c, member, 0u, min(col + col_step(j), params.cols - 1u));
-            sums[j] = plus_old_column(weights.beta, sums[j], top, row);
-        }
-    }
-    if first_row + TILE_ROWS <= params.rows && first_col + TILE_COLS <= params.cols @if (HERMITIAN) { && (is_below || is_above) } {
-        @unroll for (var j = 0u; j < THREAD_COLS; j++) { store_column(sums[j], corner + col_step(j) * params.c.col); }
-        return;
-    }
-    @unroll for (var j = 0u; j < THREAD_COLS; j++) {
-        if col + col_step(j) < params.cols {
-            store_column_at_edge(sums[j], corner + col_step(j) * params.c.col, row, col + col_step(j));
-        }
-    }
+    update_tile(tile, first_entry(thread), weights_of(tile.member), &sums);
 }

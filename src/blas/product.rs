@@ -1,13 +1,14 @@
 //! The matrix product under `gemm`, `gemv` and every blocked factorization.
 
 use super::Triangle;
-use super::tiling::{Plan, most_runs};
+use super::tiling::{Plan, most_runs, runs_on_tensor_cores};
 use crate::Result;
 use crate::array::{Order, RawCoefficient, RawView, launch_elementwise};
 use crate::kernel::{Kernel, Shader, shader};
 use crate::ranges::chunks;
 
 static TILED: Shader = shader!("blas/gemm");
+static TENSOR: Shader = shader!("blas/gemm_tensor");
 static SMALL: Shader = shader!("blas/gemm_small");
 static SUM_RUNS: Shader = shader!("blas/sum_runs");
 
@@ -111,16 +112,21 @@ impl Product {
         }
         let c = c.column_major_if(c.order());
         let is_small = depth <= self.longest_run && is_small(&c, depth);
+        if runs_on_tensor_cores(&c) && !c.element.is_double() {
+            // The sums are in double precision, and lose nothing that single precision would show.
+            self.longest_run = self.longest_run.max(depth);
+        }
         c.device().call(|| if is_small { self.run_small(&c) } else { self.run_in_parts(&c) })
     }
 
     /// Cuts a product that one launch cannot take: along the depth for accuracy, and along the columns for time.
     fn run_in_parts(&self, c: &RawView) -> Result<()> {
         let depth = self.left.view.cols;
+        let on_tensor_cores = runs_on_tensor_cores(c);
         let deepest = depth.min(most_runs(c).saturating_mul(self.longest_run));
         let widest = c.device().items_a_launch(c.element, [c.count, c.rows, deepest]).next_multiple_of(128);
         if deepest == depth && widest >= c.cols {
-            return self.run_tiled(c);
+            return self.run_tiled(c, on_tensor_cores);
         }
         for cols in chunks(0..c.cols, widest) {
             for terms in chunks(0..depth, deepest) {
@@ -128,15 +134,15 @@ impl Product {
                 part.left.view = self.left.view.col_range(terms.clone());
                 part.right.view = self.right.view.block(cols.clone(), terms);
                 part.first_col = cols.start;
-                part.run_tiled(&c.col_range(cols.clone()))?;
+                part.run_tiled(&c.col_range(cols.clone()), on_tensor_cores)?;
             }
         }
         Ok(())
     }
 
-    fn run_tiled(&self, c: &RawView) -> Result<()> {
+    fn run_tiled(&self, c: &RawView, on_tensor_cores: bool) -> Result<()> {
         const SUM_THREADS: usize = 256;
-        let plan = Plan::fastest(c, self.left.view.cols, self.longest_run, self.triangle.is_some());
+        let plan = Plan::fastest(c, self.left.view.cols, self.longest_run, self.triangle.is_some(), on_tensor_cores);
         let runs = self.left.view.cols.div_ceil(plan.run);
         if runs == 1 {
             return self.launch_tiles(plan, c, c, [&self.alpha, &self.beta]);
@@ -162,8 +168,8 @@ impl Product {
         output: &RawView,
         weights: [&RawCoefficient; 2],
     ) -> Result<()> {
-        self.kernel(&TILED, output, weights)
-            .flag("TENSOR", tile.tensor)
+        self.kernel(if tile.tensor { &TENSOR } else { &TILED }, output, weights)
+            .constant("STAGES", tile.stages)
             .constant("TILE_ROWS", tile.rows)
             .constant("TILE_COLS", tile.cols)
             .constant("THREAD_ROWS", tile.thread_rows)

@@ -329,14 +329,17 @@ fn every_tile_gives_the_product() {
 #[test]
 fn every_tensor_tile_gives_the_product() {
     for gpu in crate::testing::devices_for::<f64>() {
-        let small = [Tile::tensor([32, 32], [2, 4], 8)];
+        let small = [Tile::tensor([32, 16], [2, 4], 8)];
         for (seed, &tile) in
             (0..).zip(if gpu.info().backend() == BackendKind::Cuda { &TENSOR_TILES[..] } else { &small })
         {
-            let gpu = gpu.tuned(|tuning| tuning.blas.tensor_tiles = vec![tile]);
+            let gpu = gpu.tuned(|tuning| {
+                (tuning.blas.tensor_tiles, tuning.blas.widens, tuning.blas.coalesces) = (vec![tile], true, true);
+            });
             check_gemm::<f64>(&gpu, seed, 1, [131, 150, 37]);
             check_gemm::<Wide>(&gpu, seed + 1, 2, [70, 45, 21]);
-            check_herk::<f64>(&gpu, seed, 1, [150, 9]);
+            check_gemm::<f32>(&gpu, seed + 2, 1, [35, 20, 301]);
+            check_herk::<crate::Complex<f32>>(&gpu, seed, 1, [150, 9]);
         }
     }
 }

@@ -12,8 +12,7 @@ impl Tile {
     /// Cut down to what registers and workgroup memory hold of this element.
     fn fitted(mut self, element: Element, hardware: &Hardware) -> Self {
         if self.tensor {
-            let parts = element.bytes() / 8;
-            return Self { rows: self.rows / parts, thread_rows: self.thread_rows / parts, ..self };
+            return self.for_tensor_cores(element);
         }
         // The sums may take half of a thread's registers.
         let is_crowded = |tile: &Self| {
@@ -47,17 +46,24 @@ impl Tile {
     /// A rough time in nanoseconds for a processor that runs `groups` of these, each over `run` terms.
     fn time(self, element: Element, hardware: &Hardware, groups: usize, run: usize) -> f64 {
         const LATENCY: f64 = 450.0;
-        const BYTES: f64 = 30.0;
-        let sums = self.thread_rows * self.thread_cols;
-        // The f64 matrix instruction is as fast as plain f32.
-        let cost =
-            if self.tensor { if element.is_complex() { 4 } else { 1 } } else { hardware.cost_of(element) } as f64;
+        let (area, sums) = ((self.rows * self.cols) as f64, (self.thread_rows * self.thread_cols) as f64);
+        let parts = if element.is_complex() { 2.0 } else { 1.0 };
+        // A thread with this many sums in f64 leaves no room for a second workgroup to work while it writes them.
+        let fills_processor = self.tensor && sums * parts >= 64.0;
+        let (cost, efficiency, [slab_rate, result_rate]) = if self.tensor {
+            let cost = hardware.f64_matrix_cost().unwrap_or(1) as f64 * parts * parts;
+            (cost, area / (area + 256.0), [45.0, if fills_processor { 11.0 } else { 30.0 }])
+        } else {
+            (hardware.cost_of(element) as f64, sums / (sums + 32.0), [30.0; 2])
+        };
         // A workgroup that is alone on its processor leaves it idle at every barrier.
-        let efficiency = sums as f64 / (sums + 32) as f64 * if groups > 1 { 1.0 } else { 0.75 };
-        let arithmetic = (self.rows * self.cols * self.depth) as f64 * cost / (hardware.f32_rate as f64 * efficiency);
-        let traffic = ((self.rows + self.cols) * self.depth * element.bytes()) as f64 / BYTES;
-        let step = (groups as f64 * arithmetic.max(traffic) + LATENCY / 4.0).max(LATENCY);
-        let result = (groups * self.rows * self.cols * element.bytes()) as f64 / BYTES;
+        let efficiency = efficiency * if groups > 1 || fills_processor { 1.0 } else { 0.75 };
+        let arithmetic = area * self.depth as f64 * cost / (hardware.f32_rate as f64 * efficiency);
+        let traffic = ((self.rows + self.cols) * self.depth * element.bytes()) as f64 / slab_rate;
+        // Several slabs are on their way at once.
+        let latency = LATENCY / (self.stages - 1) as f64;
+        let step = (groups as f64 * arithmetic.max(traffic) + latency / 4.0).max(latency);
+        let result = (groups * element.bytes()) as f64 * area / result_rate;
         run.div_ceil(self.depth) as f64 * step + result
     }
 }
@@ -74,8 +80,20 @@ pub(super) fn most_runs(c: &RawView) -> usize {
     (c.device().tuning().blas.partial_bytes / (c.len() * c.element.bytes())).max(1)
 }
 
+/// Products with a few vectors only wait for memory, and have plain tiles of their own.
+pub(super) fn runs_on_tensor_cores(c: &RawView) -> bool {
+    let tuning = &c.device().tuning().blas;
+    !tuning.tensor_tiles.is_empty() && (c.element.is_double() || tuning.widens) && c.rows.min(c.cols) > 8
+}
+
 impl Plan {
-    pub(super) fn fastest(c: &RawView, depth: usize, longest_run: usize, is_hermitian: bool) -> Self {
+    pub(super) fn fastest(
+        c: &RawView,
+        depth: usize,
+        longest_run: usize,
+        is_hermitian: bool,
+        on_tensor_cores: bool,
+    ) -> Self {
         const SECOND_LAUNCH: f64 = 3000.0;
         const SUMMED_BYTES: f64 = 15.15;
         let hardware = &c.device().info().hardware;
@@ -83,12 +101,14 @@ impl Plan {
         let fewest = depth.div_ceil(longest_run);
         let most = most_runs(c).min(depth / 32).max(fewest);
         let mut best = (f64::INFINITY, Self { tile: tuning.tiles[0], run: depth });
-        let on_tensor_cores = element.is_double() && !tuning.tensor_tiles.is_empty();
         let tiles = if on_tensor_cores { &tuning.tensor_tiles } else { &tuning.tiles };
         // The largest tiles take three times as long to compile, and gain only microseconds on a small product.
         let is_large = (c.len() as u64).saturating_mul(depth as u64) > tuning.large_product;
-        let is_worth_compiling =
-            |tile: &&Tile| is_large || tiles.len() == 1 || tile.tensor || tile.rows * tile.cols < 128 * 128;
+        // A tile of one subgroup gains only on members that fit in it.
+        let is_worth_compiling = |tile: &&Tile| {
+            let area = tile.rows * tile.cols;
+            tiles.len() == 1 || ((is_large || area < 128 * 128) && (area > 16 * 16 || tile.count_in(c) == 1))
+        };
         for tile in tiles.iter().filter(is_worth_compiling).map(|tile| tile.fitted(element, hardware)) {
             let skipped = if is_hermitian { tile.count_off_diagonal(c) } else { 0 };
             let tiles = (tile.count_in(c) - skipped) * c.count;

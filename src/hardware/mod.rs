@@ -47,11 +47,15 @@ pub struct Hardware {
 pub struct MatrixInstruction {
     scalar: &'static str,
     shape: [usize; 3],
+    /// How many times longer one of its multiply-adds takes than a plain one in f32.
+    slowdown: usize,
 }
 
 impl MatrixInstruction {
     /// The one that `prelude/tensor.wgsl` stands for.
-    pub(crate) const F64: Self = Self { scalar: "f64", shape: [16, 8, 4] };
+    pub(crate) const F64: Self = Self { scalar: "f64", shape: [16, 8, 4], slowdown: 1 };
+    #[cfg(feature = "cuda")]
+    pub(crate) const SLOW_F64: Self = Self { slowdown: 2, ..Self::F64 };
 
     /// The type of the entries, such as `f64`.
     pub fn scalar(&self) -> &str {
@@ -211,8 +215,11 @@ impl Hardware {
         Self { thread_registers: 32, ..self }
     }
 
-    pub(crate) fn has_f64_matrix_instruction(&self) -> bool {
-        self.matrix_instructions.contains(&MatrixInstruction::F64)
+    /// The time of a multiply-add in the f64 matrix instruction, if there is one, as a multiple of a plain one in f32.
+    pub(crate) fn f64_matrix_cost(&self) -> Option<usize> {
+        let instruction = self.matrix_instructions.iter().find(|instruction| instruction.scalar == "f64")?;
+        // Some cards have the instruction, and all their f64 arithmetic throttled.
+        Some(instruction.slowdown.max(self.f64_slowdown? / 2))
     }
 
     /// The time of a multiply-add of this element, as a multiple of that in f32.

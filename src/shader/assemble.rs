@@ -59,7 +59,8 @@ pub(crate) fn library_source(
 
 fn join(variant: &Variant, lanes: usize, arguments: &str, loops: Loops) -> Result<String, String> {
     let element = variant.element;
-    let mut source = String::from(if element.is_double() { "enable wgpu_f64;\n" } else { "" });
+    let needs_f64 = element.is_double() || variant.shader.source.contains("prelude/tensor");
+    let mut source = String::from(if needs_f64 { "enable wgpu_f64;\n" } else { "" });
     let given = [
         ("IS_DOUBLE", Constant::Flag(element.is_double())),
         ("IS_COMPLEX", Constant::Flag(element.is_complex())),

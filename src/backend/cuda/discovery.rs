@@ -125,7 +125,11 @@ fn describe(device: sys::CUdevice) -> Result<(DeviceInfo, Target)> {
     let kind = if is_integrated { DeviceKind::Integrated } else { DeviceKind::Discrete };
     let size = |name| attribute(name).map(|value| value.max(1) as usize);
     // Of the cards that have the f64 matrix instruction, only those for data centres run it on tensor cores.
-    let has_tensor_cores = minor == 0 && (8..=10).contains(&major);
+    let matrix_instructions: &[_] = match (major, minor) {
+        (8 | 9, 0) => &[MatrixInstruction::F64],
+        (10, 0) => &[MatrixInstruction::SLOW_F64],
+        _ => &[],
+    };
     let f32_units = if matches!((major, minor), (6 | 8, 0) | (7, _)) { 64 } else { 128 };
     let hardware = Hardware {
         processors: size(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
@@ -135,7 +139,7 @@ fn describe(device: sys::CUdevice) -> Result<(DeviceInfo, Target)> {
         // The clock is in kHz, and is a peak that a busy card stays about an eighth under.
         f32_rate: (f32_units * size(Attribute::CU_DEVICE_ATTRIBUTE_CLOCK_RATE)? / 1_150_000).max(1),
         f64_slowdown: Some(size(Attribute::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)?),
-        matrix_instructions: if has_tensor_cores { &[MatrixInstruction::F64] } else { &[] },
+        matrix_instructions,
         ..Hardware::guess(Vendor::Nvidia, &name, kind, LANES as usize)
     };
     let info = DeviceInfo {

@@ -9,6 +9,7 @@
 
 mod arithmetic;
 mod code;
+mod copies;
 mod entry;
 mod expression;
 mod facts;
@@ -43,7 +44,7 @@ pub(super) const LANES: u32 = 32;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Target {
     Sm50 = 50,
-    /// Adds integer reductions over a warp, and f64 tensor cores.
+    /// Adds integer reductions over a warp, asynchronous copies, and f64 tensor cores.
     Sm80 = 80,
     /// Adds launches that overlap the end of the one before.
     Sm90 = 90,

@@ -183,6 +183,9 @@ impl<'a> Writer<'a> {
         if self.is_tensor_product(function) {
             return self.tensor_product(arguments).map(Some);
         }
+        if self.copy_call(function, arguments)? {
+            return Ok(None);
+        }
         let arguments = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<_>>()?;
         let callee = Frame::new(&self.module.functions[function], &self.kernel.info[function], site, arguments);
         let caller = std::mem::replace(&mut self.frame, callee);

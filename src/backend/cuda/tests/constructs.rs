@@ -65,8 +65,25 @@ fn tensor_kernel() -> KernelModule {
     kernel("tensor", &[include_str!("../../../../shaders/prelude/tensor.wgsl"), check].concat())
 }
 
+fn copying_kernel() -> KernelModule {
+    let check = "var<workgroup> slots: array<u32, 2u * THREADS>;
+    fn start_copy_input(slot: u32, index: u32, exists: bool) { slots[slot] = select(0u, input[index], exists); }
+    fn check(ids: Ids, a: u32, b: u32) {
+        start_copy_input(ids.thread, a % THREADS, b % 2u == 0u);
+        commit_copies();
+        start_copy_input(THREADS + ids.thread, b % THREADS, true);
+        commit_copies();
+        await_copies(1u);
+        workgroupBarrier();
+        record(slots[b % THREADS]);
+        await_copies(0u);
+        record(slots[THREADS + ids.thread]);
+    }";
+    kernel("copies", &[include_str!("../../../../shaders/prelude/copies.wgsl"), check].concat())
+}
+
 fn every_construct(target: Target) -> Vec<Ptx> {
-    let kernels = CONSTRUCTS.iter().map(|(name, check)| kernel(name, check)).chain([tensor_kernel()]);
+    let kernels = CONSTRUCTS.iter().map(|(name, check)| kernel(name, check)).chain([tensor_kernel(), copying_kernel()]);
     kernels.map(|kernel| ptx::write(&kernel, target).unwrap()).collect()
 }
 
@@ -170,18 +187,31 @@ fn newer_targets_multiply_tensors_in_one_instruction() {
     }
 }
 
+#[test]
+fn newer_targets_copy_without_registers() {
+    for target in TARGETS {
+        let text = ptx::write(&copying_kernel(), target).unwrap().text;
+        for instruction in ["cp.async.ca", "cp.async.commit_group", "cp.async.wait_group 1"] {
+            assert_eq!(text.contains(instruction), target >= Target::Sm80, "{instruction}");
+        }
+        assert_eq!(text.contains("st.shared"), target < Target::Sm80);
+    }
+}
+
 /// The oldest target takes the portable body. A card runs the code for older targets too.
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn the_tensor_instructions_do_what_the_portable_body_does() {
+fn the_newer_instructions_do_what_the_portable_bodies_do() {
     let mut cuda = nvidia_backend();
-    let targets = TARGETS.into_iter().filter(|&target| target <= cuda.target);
-    let records = Vec::from_iter(Vec::from_iter(targets).into_iter().map(|target| {
-        cuda.target = target;
-        run(&cuda, &tensor_kernel()).1
-    }));
-    assert!(records[0].iter().any(|&word| word != 0), "nothing was recorded");
-    assert!(records.windows(2).all(|pair| pair[0] == pair[1]));
+    let targets = Vec::from_iter(TARGETS.into_iter().filter(|&target| target <= cuda.target));
+    for kernel in [tensor_kernel(), copying_kernel()] {
+        let records = Vec::from_iter(targets.iter().map(|&target| {
+            cuda.target = target;
+            run(&cuda, &kernel).1
+        }));
+        assert!(records[0].iter().any(|&word| word != 0), "nothing was recorded");
+        assert!(records.windows(2).all(|pair| pair[0] == pair[1]), "{}", kernel.name);
+    }
 }
 
 #[test]
