@@ -12,7 +12,10 @@ ROUTINES = {
     "host": {"svd-from-host"},
     "qr": {"gemm", "qr", "thin-q", "streaming-qr", "lstsq", "lstsq-qr", "pinv", "givens-qr"},
     "sparse": {"spmv", "spmv-unsorted", "ell", "sorted-ell"},
-    "memory": {"rotg", "larfg", "upload", "download"},
+    "direct": {"cholesky", "lu", "inv", "qr-pivot"},
+    "eigh": {"eigh", "eigvalsh"},
+    "krylov": {"cg"},
+    "memory": {"map", "column-sums", "rotg", "larfg", "upload", "download"},
 }
 
 
@@ -49,6 +52,9 @@ def columns(name: str, cases: list[Case]) -> list[Column]:
         "svd": [("gesvda ms", lambda case: number(case.nvidia_ms.get(APPROXIMATE))), peak],
         "host": [],
         "qr": [peak],
+        "direct": [peak],
+        "eigh": [peak],
+        "krylov": [peak],
         "sparse": [("Bytes moved, of copy", share_of_copy), ("Conversion ms", figure("convert_ms"))],
         "memory": [("GB/s", rate)],
     }

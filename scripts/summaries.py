@@ -16,12 +16,20 @@ HEADLINES = {
     "svd 4096x4096": "SVD, 4096 × 4096",
     "qr 1000000x32": "QR, 1,000,000 × 32",
     "qr 8192x8192": "QR, 8192 × 8192",
+    "eigh 3 x1000000": "eigh, a million 3 × 3",
+    "eigh 4096": "eigh, 4096 × 4096",
+    "cholesky 32 x10000": "Cholesky, 10,000 of 32 × 32",
+    "lu 4096": "LU, 4096 × 4096",
     "spmv 27pt-160": "SpMV, 109 million entries of a stencil",
+    "cg 7pt-256": "A step of CG, 17 million unknowns",
 }
 
 FIRST_CALLS = {
     "first-svd": "SVD of {}",
     "first-qr": "QR of {}",
+    "first-cholesky": "Cholesky of {}",
+    "first-lu": "LU of {}",
+    "first-eigh": "eigh of {}",
     "first-svds": "SVD in 25 shapes up to {}",
     "cached-svd": "SVD of {} in a second process",
 }

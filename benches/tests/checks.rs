@@ -50,7 +50,15 @@ const HARD: [&str; 7] = [
     "hard-larfg 50 x3",
 ];
 
-const FIRST: [&str; 4] = ["first-qr 5x3", "first-svd 5x3", "first-svds 4x2", "cached-svd 5x3"];
+const FIRST: [&str; 7] = [
+    "first-qr 5x3",
+    "first-lu 3",
+    "first-cholesky 3",
+    "first-eigh 3",
+    "first-svd 5x3",
+    "first-svds 4x2",
+    "cached-svd 5x3",
+];
 
 /// They launch nothing.
 const TRANSFERS: [&str; 2] = ["upload 1000", "download 1000"];

@@ -1,6 +1,7 @@
 //! Cholesky, LU and the inverse.
 
 use givens::blas::{Op, gemm};
+use givens::lu::Lu;
 use givens::{Batch, Complex, Device, Order};
 
 use super::{Routine, each};
@@ -75,9 +76,8 @@ fn cholesky<T: Number>(run: &mut Run) -> Result<()> {
             input.write(Order::ColumnMajor, &a.values)?;
         }
         let (cholesky, outcome) = (input.cholesky()?, Outcome::new(gpu, ms));
-        let l: &dyn Operator = &Host::download(&cholesky.l())?;
         let outcome = outcome.ratio("input", definite_ratio(&a, &g));
-        Ok(outcome.ratio("residual", residual(&a, &|member, x| l.times(member, &l.adjoint_times(member, x)))))
+        Ok(outcome.ratio("residual", cholesky_ratio(&a, &Host::download(&cholesky.l())?)))
     });
     if a.shape.count == 1 {
         run.peer("Xpotrf", &|nvidia, timer| nvidia.potrf(timer, a.input()));
@@ -92,15 +92,7 @@ fn lu<T: Number>(run: &mut Run) -> Result<()> {
     let (a, row_major) = (Host::<T>::normal(run.name.shape()?, 1), run.name.row_major);
     run.ours(&|gpu, timer| {
         let (ms, lu) = a.time(gpu, timer, row_major, |a| a.lu())?;
-        let (outcome, p) = (Outcome::new(gpu, ms), lu.permutation()?.read()?);
-        let [l, u]: [&dyn Operator; 2] = [&Host::download(&lu.l()?)?, &Host::download(&lu.u()?)?];
-        let product = |member: usize, x: &[Wide]| {
-            let mut y = vec![Wide::ZERO; a.shape.rows];
-            let rows = p[member * a.shape.rows..].iter();
-            rows.zip(l.times(member, &u.times(member, x))).for_each(|(&row, entry)| y[row] = entry);
-            y
-        };
-        Ok(outcome.ratio("residual", residual(&a, &product)))
+        Ok(Outcome::new(gpu, ms).ratio("residual", lu_ratio(&a, &lu)?))
     });
     if a.shape.count == 1 {
         run.peer("Xgetrf", &|nvidia, timer| nvidia.getrf(timer, a.input()));
@@ -108,6 +100,21 @@ fn lu<T: Number>(run: &mut Run) -> Result<()> {
         run.peer("getrfBatched", &|nvidia, timer| nvidia.getrf_batched(timer, a.input()));
     }
     Ok(())
+}
+
+pub(super) fn lu_ratio<T: Number>(a: &Host<T>, lu: &Lu<T, 3>) -> Result<f64> {
+    let p = lu.permutation()?.read()?;
+    let [l, u]: [&dyn Operator; 2] = [&Host::download(&lu.l()?)?, &Host::download(&lu.u()?)?];
+    Ok(residual(a, &|member, x| {
+        let mut y = vec![Wide::ZERO; a.shape.rows];
+        let rows = p[member * a.shape.rows..].iter();
+        rows.zip(l.times(member, &u.times(member, x))).for_each(|(&row, entry)| y[row] = entry);
+        y
+    }))
+}
+
+pub(super) fn cholesky_ratio(a: &dyn Operator, l: &dyn Operator) -> f64 {
+    residual(a, &|member, x| l.times(member, &l.adjoint_times(member, x)))
 }
 
 fn inverse<T: Number>(run: &mut Run) -> Result<()> {

@@ -62,7 +62,7 @@ fn add_peers<T: Number>(run: &mut Run, a: &Host<T>, vectors: bool) {
     }
 }
 
-fn hermitian<T: Number>(shape: Shape, seed: u64) -> Result<Host<T>> {
+pub(super) fn hermitian<T: Number>(shape: Shape, seed: u64) -> Result<Host<T>> {
     let (g, n) = (Host::<T>::normal(shape, seed), shape.rows);
     if shape.cols != n {
         return Err("an eigenproblem takes one size".into());
@@ -94,7 +94,7 @@ fn read_values<T: Number>(eigh: &Eigh<T, 3>) -> Result<Vec<f64>> {
     Ok(w)
 }
 
-fn ratios<T: Number>(a: &Host<T>, eigh: &Eigh<T, 3>) -> Result<[(&'static str, f64); 2]> {
+pub(super) fn ratios<T: Number>(a: &Host<T>, eigh: &Eigh<T, 3>) -> Result<[(&'static str, f64); 2]> {
     let (w, v) = (read_values(eigh)?, Host::download(eigh.v().ok_or("V is missing")?)?);
     let v: &dyn Operator = &v;
     let product = |member: usize, x: &[Wide]| {

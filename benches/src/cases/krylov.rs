@@ -36,8 +36,13 @@ fn conjugate_gradients<T: Number>(run: &mut Run) -> Result<()> {
     let b = Host::<T>::normal(Shape { rows, cols: 1, count: 1 }, 2);
 
     // A result passes if its residual is within twice that of the same steps on the host, or is only rounding.
-    let (right, times) = (widened(&b.values), |x: &[Wide]| product(&pattern, &values, x));
-    let want = steps_on_host(&times, &right);
+    let (right, multiply) = (widened(&b.values), |x: &[Wide], y: &mut _| product(&pattern, &values, x, y));
+    let want = steps_on_host(&multiply, &right);
+    let times = |x: &[Wide]| {
+        let mut y = Vec::new();
+        multiply(x, &mut y);
+        y
+    };
     let allowed = 2.0 * distance(&times(&want), &right) + 20.0 * neighbours * T::DTYPE.epsilon() * length(&want);
     let ratio = |x: &[T]| THRESHOLD * distance(&times(&widened(x)), &right) / allowed;
 
@@ -70,21 +75,21 @@ fn widened<T: Number>(x: &[T]) -> Vec<Wide> {
     x.par_iter().map(|entry| entry.wide()).collect()
 }
 
-fn product<T: Number>(pattern: &Pattern, values: &[T], x: &[Wide]) -> Vec<Wide> {
+fn product<T: Number>(pattern: &Pattern, values: &[T], x: &[Wide], y: &mut Vec<Wide>) {
     let sum = |row| pattern.row(row).map(|entry| values[entry].wide() * x[pattern.columns[entry] as usize]).sum();
-    (0..pattern.rows()).into_par_iter().map(sum).collect()
+    (0..pattern.rows()).into_par_iter().map(sum).collect_into_vec(y);
 }
 
-fn steps_on_host(times: &dyn Fn(&[Wide]) -> Vec<Wide>, b: &[Wide]) -> Vec<Wide> {
+fn steps_on_host(multiply: &impl Fn(&[Wide], &mut Vec<Wide>), b: &[Wide]) -> Vec<Wide> {
     let dot = |x: &[Wide], y: &[Wide]| x.par_iter().zip(y).map(|(x, y)| (x.conj() * y).re).sum::<f64>();
     let (mut x, mut r, mut p) = (vec![Wide::ZERO; b.len()], b.to_vec(), b.to_vec());
-    let mut rho = dot(b, b);
+    let (mut rho, mut q) = (dot(b, b), Vec::new());
     for _ in 0..STEPS {
         // It is solved, and more steps would divide 0 by 0.
         if rho < 1e-100 {
             break;
         }
-        let q = times(&p);
+        multiply(&p, &mut q);
         let (alpha, old_rho) = (rho / dot(&p, &q), rho);
         r.par_iter_mut().zip(&q).for_each(|(r, q)| *r -= alpha * q);
         rho = dot(&r, &r);

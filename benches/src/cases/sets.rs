@@ -2,7 +2,7 @@
 
 /// Each set, with the sets or cases in it.
 const SETS: &[(&str, &[&str])] = &[
-    ("targets", &["seed", "qr", "svd", "sparse"]),
+    ("targets", &["seed", "qr", "svd", "sparse", "direct", "eigh", "krylov"]),
     (
         "seed",
         &[
@@ -57,6 +57,7 @@ const SETS: &[(&str, &[&str])] = &[
     (
         "extra",
         &[
+            "gemm 2048 c32",
             "thin-q 4096x4096",
             "lstsq 32x8 x100000",
             "lstsq-qr 32x8 x100000",
@@ -67,6 +68,7 @@ const SETS: &[(&str, &[&str])] = &[
             "streaming-qr 1000000x32 x100 f32",
             "qr 2048x2048 c32",
             "svd 33x33 x10000",
+            "svd 100x100 x500 c32",
             "svd 1024x1024 c32",
             "svd-top64 4096x4096 f32",
             "svd-from-host 8x8 f32",
@@ -75,6 +77,7 @@ const SETS: &[(&str, &[&str])] = &[
             "svd-from-host 1024x1024 f32",
             "svd-from-host 3x3 x1000 f32",
             "svd-from-host 3x3 x1000000 f32",
+            "spmv 7pt-32 f32",
             "spmv 27pt-160 x8",
             "spmv 27pt-160 x8 row-major",
             "spmv-unsorted 27pt-160 f32",
@@ -86,6 +89,9 @@ const SETS: &[(&str, &[&str])] = &[
             "first-svd 1024x1024 f32",
             "first-qr 2048x2048 f32",
             "first-qr 2048x2048 c32",
+            "first-cholesky 2048x2048 f32",
+            "first-lu 2048x2048 f32",
+            "first-eigh 1024x1024 f32",
             "first-svds 125x122 x100 f32",
             "cached-svd 1024x1024 f32",
         ],

@@ -5,6 +5,7 @@ use std::time::Instant;
 use givens::{Batch, Device};
 
 use super::svd::Factors;
+use super::{direct, eigh};
 use crate::Result;
 use crate::accuracy::{Host, qr_ratios};
 use crate::fresh::{Caches, in_new_process};
@@ -21,6 +22,39 @@ pub fn qr<T: Number>(run: &mut Run) -> Result<()> {
         let a = [Host::<T>::normal(shape, seed)];
         let (outcome, qr) = time_each(gpu, &a, row_major, |a| a.qr())?;
         Ok(outcome.ratios(qr_ratios(&a[0], &Host::download(&qr[0].q()?)?, &Host::download(&qr[0].r()?)?)))
+    });
+    Ok(())
+}
+
+pub fn lu<T: Number>(run: &mut Run) -> Result<()> {
+    let shape = run.name.shape()?;
+    in_new_process(run, T::DTYPE, Caches::Off, &|gpu, seed| {
+        let a = [Host::<T>::normal(shape, seed)];
+        let (outcome, lu) = time_each(gpu, &a, false, |a| a.lu())?;
+        Ok(outcome.ratio("residual", direct::lu_ratio(&a[0], &lu[0])?))
+    });
+    Ok(())
+}
+
+/// Of (G + Gᴴ)/2 + 10·√n·I, which is positive definite.
+pub fn cholesky<T: Number>(run: &mut Run) -> Result<()> {
+    let shape = run.name.shape()?;
+    in_new_process(run, T::DTYPE, Caches::Off, &|gpu, seed| {
+        let (mut a, n) = ([eigh::hermitian::<T>(shape, seed)?], shape.rows);
+        let diagonals = a[0].values.chunks_mut(n * n).flat_map(|member| member.iter_mut().step_by(n + 1));
+        diagonals.for_each(|entry| *entry = T::rounded(entry.wide() + 10.0 * (n as f64).sqrt()));
+        let (outcome, cholesky) = time_each(gpu, &a, false, |a| a.cholesky())?;
+        Ok(outcome.ratio("residual", direct::cholesky_ratio(&a[0], &Host::download(&cholesky[0].l())?)))
+    });
+    Ok(())
+}
+
+pub fn eigh<T: Number>(run: &mut Run) -> Result<()> {
+    let shape = run.name.shape()?;
+    in_new_process(run, T::DTYPE, Caches::Off, &|gpu, seed| {
+        let a = [eigh::hermitian::<T>(shape, seed)?];
+        let (outcome, pairs) = time_each(gpu, &a, false, |a| a.eigh())?;
+        Ok(outcome.ratios(eigh::ratios(&a[0], &pairs[0])?))
     });
     Ok(())
 }
