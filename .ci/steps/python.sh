@@ -28,6 +28,7 @@ clippy-driver "${flags[@]}" python/benchmarks/overhead.rs --emit metadata --out-
 export PYTHONPATH=$scratch
 run_python_tests
 "$python" python/benchmarks/compare.py 3x2 --seconds 0
+"$python" python/benchmarks/spectrum.py rmat-5 -k 2 --seconds 0
 extended || exit 0
 
 # What a user gets, outside the checkout: the README's command, then the wheel and a git URL in fresh environments.
