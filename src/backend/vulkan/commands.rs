@@ -129,8 +129,12 @@ impl<'a> Recorder<'a> {
                 let stage = vk::ShaderStageFlags::COMPUTE;
                 context.device.cmd_push_constants(commands, kernel.layout, stage, 0, &launch.params);
             }
-            let ([x, y, z], [wide, high, deep]) = (first, groups);
-            context.device.cmd_dispatch_base(commands, x, y, z, wide, high, deep);
+            match (first, groups) {
+                ([0, 0, 0], [wide, high, deep]) => context.device.cmd_dispatch(commands, wide, high, deep),
+                ([x, y, z], [wide, high, deep]) => {
+                    context.device.cmd_dispatch_base(commands, x, y, z, wide, high, deep)
+                }
+            }
         }
         Ok(())
     }

@@ -58,6 +58,16 @@ fn open_device(
         && knob("vulkan.unchecked", 1) > 0)
         .then(|| vk::PhysicalDevicePipelineRobustnessFeaturesEXT::default().pipeline_robustness(true));
     let robustness = robustness.as_mut();
+    // SAFETY: the adapter belongs to the instance.
+    let families = unsafe {
+        raw.shared_instance().raw_instance().get_physical_device_queue_family_properties(raw.raw_physical_device())
+    };
+    // A queue with no graphics stages starts its launches a little sooner.
+    let kinds = vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS;
+    let family = families
+        .iter()
+        .position(|family| family.queue_flags & kinds == vk::QueueFlags::COMPUTE)
+        .filter(|_| knob("vulkan.family", 1) > 0);
     let (features, limits) = (descriptor.required_features, &descriptor.required_limits);
     // SAFETY: the features and limits were derived from the adapter's own. The callback only adds extensions that the
     // device has, and the feature that one of them requires of every driver.
@@ -68,6 +78,9 @@ fn open_device(
             &descriptor.memory_hints,
             Some(Box::new(move |arguments| {
                 arguments.extensions.push(khr::push_descriptor::NAME);
+                if let Some(family) = family {
+                    arguments.queue_create_infos[0].queue_family_index = family as u32;
+                }
                 if let Some(robustness) = robustness {
                     arguments.extensions.push(ext::pipeline_robustness::NAME);
                     *arguments.create_info = arguments.create_info.push_next(robustness);
