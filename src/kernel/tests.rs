@@ -3,11 +3,13 @@
 mod fxc;
 mod limits;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::hash::BuildHasher;
 use std::path::Path;
 
 use naga::back::{hlsl, msl, spv};
 use naga::{Expression, Handle, MathFunction as Math};
+use rustc_hash::FxBuildHasher;
 
 use crate::backend::KernelModule;
 use crate::hardware::{Capabilities, DeviceInfo};
@@ -30,7 +32,15 @@ fn assert_fits(kernel: &KernelModule, capabilities: &Capabilities) {
 fn assert_translates(kernel: &KernelModule, with_f64: bool) {
     let KernelModule { name, module, info, .. } = kernel;
     let options = spv::Options { lang_version: (1, 3), ..Default::default() };
-    spv::write_vec(module, info, &options, None).unwrap_or_else(|error| panic!("{name} as SPIR-V: {error}"));
+    let words =
+        spv::write_vec(module, info, &options, None).unwrap_or_else(|error| panic!("{name} as SPIR-V: {error}"));
+    if let Some(folder) = std::env::var_os("GIVENS_DUMP_SPIRV") {
+        let file = format!("{}-{:x}.spv", name.replace('/', "-"), FxBuildHasher.hash_one(&words));
+        std::fs::write(Path::new(&folder).join(file), bytemuck::cast_slice(&words)).unwrap();
+    }
+    let arrays = module.types.iter().map(|(_, ty)| &ty.inner).filter(|ty| matches!(ty, naga::TypeInner::Array { .. }));
+    let mut seen = HashSet::new();
+    arrays.for_each(|array| assert!(seen.insert(array), "{name} has {array:?} twice, as types that cannot be mixed"));
     // Only Vulkan has f64.
     if with_f64 {
         return;

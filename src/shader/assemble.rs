@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use super::array_names::spell_out_arrays;
 use super::expand::{Loops, expand};
 use super::prune::prune;
 use super::{Constant, IS_CUT, Variant};
@@ -26,7 +27,8 @@ fn division() -> &'static str {
 pub(crate) fn assemble(variant: &Variant, capabilities: &Capabilities) -> Result<String, String> {
     let source = join(variant, capabilities.lanes, ARGUMENTS, Loops::Unrolled)?;
     // The PTX writer looks for `RESIDENT_GROUPS` by its name.
-    with_hidden_params(variant, &prune(&source, &["var<storage", "var<uniform", "@compute", "const RESIDENT_GROUPS"]))
+    let source = prune(&source, &["var<storage", "var<uniform", "@compute", "const RESIDENT_GROUPS"]);
+    with_hidden_params(variant, &spell_out_arrays(source))
 }
 
 /// Only the kernel's buffers and parameters, which take next to no time to parse.

@@ -1,6 +1,7 @@
 //! From a `.wgsl` file and its constants to a module that a backend can compile.
 
 mod aliases;
+mod array_names;
 mod assemble;
 mod constant;
 mod expand;

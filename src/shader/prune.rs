@@ -21,7 +21,7 @@ pub(super) fn prune(source: &str, marks: &[&str]) -> String {
 }
 
 /// A declaration ends with a semicolon or a closing brace that no braces enclose.
-fn split(source: &str) -> Vec<&str> {
+pub(super) fn split(source: &str) -> Vec<&str> {
     let mut depth = 0;
     let ends = |c: char| {
         depth += i32::from(c == '{') - i32::from(c == '}');
