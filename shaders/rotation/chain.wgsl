@@ -21,9 +21,9 @@
         return Link(s, p, c, divide(c * c, Real(1.0) + modulus));
     }
 
-    // A large c damps the errors so far, and so is applied plainly. So are the rotations at the ends of a launch, whose
+    // A large c damps the errors so far, and so is applied plainly. So are the rotations at the ends of a block, whose
     // neighbours' phases are not at hand.
-    fn is_plain(link: Link, step: u32) -> bool { return link.c > Real(0.5) || step == 0u || step == params.steps - 1u; }
+    fn is_plain(link: Link, is_end: bool) -> bool { return link.c > Real(0.5) || is_end; }
 
     fn start_chain(value: Scalar) -> Kept { return Kept(value, value, ZERO); }
 
@@ -34,8 +34,8 @@
     }
 
     // c received + s kept.
-    fn next_kept(kept: Kept, received: Scalar, link: Link, step: u32) -> Kept {
-        if is_plain(link, step) {
+    fn next_kept(kept: Kept, received: Scalar, link: Link, is_end: bool) -> Kept {
+        if is_plain(link, is_end) {
             let value = rotated_upper(link.c, link.s, received, kept.value);
             return Kept(value, mul(conj(link.phase), value), ZERO);
         }
@@ -44,9 +44,9 @@
     }
 
     // The link's r once more, from its g, the pivot, as |r| = |g| + d |r|.
-    fn next_pivot(pivot: Kept, r: Scalar, link: Link, step: u32) -> Kept {
+    fn next_pivot(pivot: Kept, r: Scalar, link: Link, is_end: bool) -> Kept {
         let modulus = re(mul(conj(link.phase), r));
-        if is_plain(link, step) { return Kept(r, from_real(modulus), ZERO); }
+        if is_plain(link, is_end) { return Kept(r, from_real(modulus), ZERO); }
         return compensated_sum(pivot, from_real(link.deficit * modulus), link);
     }
 } @else {
@@ -55,8 +55,8 @@
 
     fn link_of(c: Real, s: Scalar, p: Scalar) -> Link { return Link(s, c); }
     fn start_chain(value: Scalar) -> Kept { return Kept(value); }
-    fn next_kept(kept: Kept, received: Scalar, link: Link, step: u32) -> Kept {
+    fn next_kept(kept: Kept, received: Scalar, link: Link, is_end: bool) -> Kept {
         return Kept(rotated_upper(link.c, link.s, received, kept.value));
     }
-    fn next_pivot(pivot: Kept, r: Scalar, link: Link, step: u32) -> Kept { return Kept(r); }
+    fn next_pivot(pivot: Kept, r: Scalar, link: Link, is_end: bool) -> Kept { return Kept(r); }
 }

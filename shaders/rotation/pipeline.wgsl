@@ -1,4 +1,6 @@
-// A pipeline of PANEL stages that rows of PANEL entries flow through, one stage a tick. `Params` has `matrix`, `rows` and `cols`.
+// A pipeline of PANEL stages that rows of PANEL entries flow through, one stage a tick.
+
+@include("rotation/block")
 
 const THREADS = PANEL * PANEL;
 
@@ -11,13 +13,4 @@ fn inlet(depth: u32, line: u32) -> u32 { return select(outlet(line + 1u) + (dept
 // Where the stages put their rows in that tick.
 fn outlet(line: u32) -> u32 { return (1u + line % 2u) * THREADS; }
 
-// Rows past the end count as zeros. One above the first has wrapped around, and so lies past the end too.
-fn entry(member: u32, row: u32, col: u32) -> Scalar {
-    var value = ZERO;
-    if row < params.rows && col < params.cols { value = matrix[at(params.matrix, member, row, col)]; }
-    return value;
-}
-
-fn set_entry(member: u32, row: u32, col: u32, value: Scalar) {
-    if row < params.rows && col < params.cols { matrix[at(params.matrix, member, row, col)] = value; }
-}
+fn is_end(block: Block, step: u32) -> bool { return step == 0u || step == block.steps - 1u; }

@@ -1,98 +1,88 @@
-// Applies the rotations of one panel to other columns, PANEL of them a workgroup; or if ADJOINT, undoes them.
+// Applies the rotations of each block of a wave to other columns; or if ADJOINT, undoes them.
 //
-// Rows flow through the same pipeline as in `panel.wgsl`; if ADJOINT, from the top down and through the stages in reverse.
-// A thread is one column at one depth of the pipeline.
+// A thread takes one column through all stages, and holds the entry that each stage keeps in a register.
 
-@include("rotation/pipeline")
-@include("rotation/chain")
+@include("rotation/block")
 @include("rotation/rotate")
 
-struct Params { matrix: View, cosines: View, sines: View, @if (COMPENSATED) { phases: View, } rows: u32, cols: u32, steps: u32, stages: u32 }
-
-@group(0) @binding(0) var<storage, read_write> matrix: array<Scalar>;
 @group(0) @binding(1) var<storage, read> cosines: array<Real>;
 @group(0) @binding(2) var<storage, read> sines: array<Scalar>;
-@if (COMPENSATED) { @group(0) @binding(3) var<storage, read> phases: array<Scalar>; }
 
-// The rotation of each depth in the next PANEL ticks.
-var<workgroup> next_cosines: array<Real, THREADS>;
-var<workgroup> next_sines: array<Scalar, THREADS>;
-@if (COMPENSATED) {
-    var<workgroup> next_phases: array<Scalar, THREADS>;
-    var<workgroup> next_deficits: array<Real, THREADS>;
-}
+// The steps whose rotations the workgroup loads together. A thread loads its entries AHEAD steps ahead.
+const STAGED = 32u;
+
+struct Turn { s: Scalar, c: Real }
+
+var<workgroup> turns: array<Turn, STAGED * PANEL>;
+var<private> kept: array<Scalar, PANEL>;
 
 const ENTERING_ROW = select(0u, PANEL, ADJOINT);
 const LEAVING_ROW = PANEL - ENTERING_ROW;
 
-// The step at the pipeline's mouth in a tick. It is `params.steps` or more if there is none.
-fn step_of(tick: u32) -> u32 { return select(params.steps - 1u - tick, tick, ADJOINT); }
+// It is `block.steps` or more past the end.
+fn step_of(block: Block, nth: u32) -> u32 { return select(block.steps - 1u - nth, nth, ADJOINT); }
+fn stage_of(depth: u32) -> u32 { return select(depth, PANEL - 1u - depth, ADJOINT); }
 
-// What a thread loads for the next PANEL ticks while it works on these.
-struct Fetched { entering: Scalar, s: Scalar, phase: Scalar, c: Real }
-
-fn fetch(member: u32, first_tick: u32, thread: u32, col: u32) -> Fetched {
-    let depth = thread / PANEL;
-    let stage = select(depth, PANEL - 1u - depth, ADJOINT);
-    let step = step_of(first_tick + thread % PANEL - depth);
-    var fetched = Fetched(entry(member, step_of(first_tick + depth) + ENTERING_ROW, col), ZERO, ONE, Real(1.0));
-    if step < params.steps && stage < params.stages {
-        fetched.s = sines[at(params.sines, member, step, stage)];
-        fetched.c = cosines[at(params.cosines, member, step, stage)];
-        @if (COMPENSATED) {
-            // Going down, the entry takes on the phase of g, which is the r of the step below.
-            let owner = min(step + select(0u, 1u, ADJOINT), params.steps - 1u);
-            fetched.phase = phases[at(params.phases, member, owner, stage)];
-        }
-    }
-    return fetched;
-}
-
-fn publish(fetched: Fetched, thread: u32) {
-    let link = link_of(fetched.c, choose(fetched.s, conj(fetched.s), ADJOINT), fetched.phase);
-    pipeline[thread] = fetched.entering;
-    next_cosines[thread] = link.c;
-    next_sines[thread] = link.s;
-    @if (COMPENSATED) {
-        next_phases[thread] = link.phase;
-        next_deficits[thread] = link.deficit;
+fn stage_turns(block: Block, first: u32, thread: u32) {
+    @unroll for (var i = 0u; i < STAGED * PANEL; i += THREADS) {
+        let step = step_of(block, first + (i + thread) / PANEL);
+        let stage = stage_of(thread % PANEL);
+        let exists = (step < block.steps) & (stage < block.stages);
+        let place = select(vec2(0u), vec2(step, stage), exists);
+        let s = sines[rotation_at(params.sines, block, place.x, place.y)];
+        let c = cosines[rotation_at(params.cosines, block, place.x, place.y)];
+        turns[i + thread] = Turn(choose(ZERO, choose(s, conj(s), ADJOINT), exists), select(Real(1.0), c, exists));
     }
 }
 
-fn published_link(index: u32) -> Link {
-    @if (COMPENSATED) {
-        return Link(next_sines[index], next_phases[index], next_cosines[index], next_deficits[index]);
-    } @else {
-        return Link(next_sines[index], next_cosines[index]);
+fn entering(block: Block, nth: u32, col: u32) -> Scalar {
+    return entry(block, step_of(block, nth) + ENTERING_ROW, col);
+}
+
+// Returns the entry that leaves the last stage.
+fn pass_through(first_turn: u32, entered: Scalar) -> Scalar {
+    var passed = entered;
+    @unroll for (var depth = 0u; depth < PANEL; depth++) {
+        let turn = turns[first_turn + depth];
+        let received = passed;
+        passed = rotated_lower(turn.c, turn.s, received, kept[depth]);
+        kept[depth] = rotated_upper(turn.c, turn.s, received, kept[depth]);
     }
+    return passed;
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let member = group.z;
-    let col = flat_group(group) * PANEL + thread % PANEL;
-    let depth = thread / PANEL;
-    let stage = select(depth, PANEL - 1u - depth, ADJOINT);
-    var kept = start_chain(entry(member, select(params.steps, 0u, ADJOINT) + stage, col));
-    var fetched = fetch(member, 0u, thread, col);
+    let share = share_of(group, THREADS, ADJOINT);
+    if share.col >= params.cols { return; }
+    let block = share.block;
+    let col = share.col + thread;
+    @unroll for (var depth = 0u; depth < PANEL; depth++) {
+        kept[depth] = entry(block, select(block.steps, 0u, ADJOINT) + stage_of(depth), col);
+    }
+    var ahead: array<Scalar, AHEAD>;
+    @unroll for (var i = 0u; i < AHEAD; i++) { ahead[i] = entering(block, i, col); }
 
-    for (var first_tick = 0u; first_tick < params.steps + PANEL - 1u; first_tick += PANEL) {
-        publish(fetched, thread);
-        fetched = fetch(member, first_tick + PANEL, thread, col);
+    for (var first = 0u; first < block.steps; first += STAGED) {
         workgroupBarrier();
-        @unroll for (var line = 0u; line < PANEL; line++) {
-            let link = published_link(depth * PANEL + line);
-            let received = pipeline[inlet(depth, line) + thread % PANEL];
-            let passed = rotated_lower(link.c, link.s, received, kept.value);
-            let step = step_of(first_tick + line - depth);
-            if step < params.steps { kept = next_kept(kept, received, link, step); }
-            if depth < PANEL - 1u {
-                pipeline[outlet(line) + thread] = passed;
-            } else if step < params.steps {
-                set_entry(member, step + LEAVING_ROW, col, passed);
+        stage_turns(block, first, thread);
+        workgroupBarrier();
+        let end = select(0u, min(first + STAGED, block.steps), col < params.cols);
+        var nth = first;
+        for (; nth + AHEAD <= end; nth += AHEAD) {
+            var current = ahead;
+            @unroll for (var i = 0u; i < AHEAD; i++) { ahead[i] = entering(block, nth + AHEAD + i, col); }
+            @unroll for (var i = 0u; i < AHEAD; i++) { current[i] = pass_through((nth - first + i) * PANEL, current[i]); }
+            @unroll for (var i = 0u; i < AHEAD; i++) { set_entry(block, step_of(block, nth + i) + LEAVING_ROW, col, current[i]); }
+        }
+        @if (AHEAD > 1u) {
+            for (; nth < end; nth++) {
+                set_entry(block, step_of(block, nth) + LEAVING_ROW, col, pass_through((nth - first) * PANEL, ahead[0]));
+                @unroll for (var i = 1u; i < AHEAD; i++) { ahead[i - 1u] = ahead[i]; }
             }
-            workgroupBarrier();
         }
     }
-    set_entry(member, select(0u, params.steps, ADJOINT) + stage, col, kept.value);
+    @unroll for (var depth = 0u; depth < PANEL; depth++) {
+        set_entry(block, select(0u, block.steps, ADJOINT) + stage_of(depth), col, kept[depth]);
+    }
 }

@@ -2,20 +2,22 @@
 //!
 //! The rotation of rows i − 1 and i for column j waits only for the one below it and for one of column j − 1, so the
 //! sweeps of neighbouring columns can follow each other up the matrix, two rows apart (Sameh and Kuck). One workgroup
-//! runs that wavefront for a panel of columns, and then others repeat its rotations on the remaining columns. They
-//! are kept, so Q is formed on request, by undoing them on the identity.
+//! runs that wavefront for a block: a panel of columns over a run of rows. Then others repeat its rotations on the
+//! remaining columns. The blocks of neighbouring panels follow each other up the matrix in the same way, in waves.
+//!
+//! The rotations are kept, so Q is formed on request, by undoing them on the identity.
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Range;
 
 use crate::array::{RawView, Scaling, StridedCopy};
 use crate::kernel::{Kernel, Shader, shader};
-use crate::ranges::chunks;
+use crate::tuning::RotationTuning;
 use crate::{Array, ArrayRef, Axes, MatrixAxes, Order, Result, Scalar, Statuses};
 
 static PANEL: Shader = shader!("rotation/panel");
 static SWEEP: Shader = shader!("rotation/sweep");
+static COMPENSATED_SWEEP: Shader = shader!("rotation/compensated_sweep");
 
 /// The columns of a panel. A workgroup has the square of this many threads, and up to six scalars of memory for each.
 fn panel_cols(a: &RawView) -> usize {
@@ -99,10 +101,11 @@ fn needs_compensation(rows: usize, cols: usize) -> bool {
     rows > 4 * (cols + rows.isqrt())
 }
 
-/// The rotations that one launch finds or applies.
-struct Block {
-    steps: Range<usize>,
-    cols: Range<usize>,
+/// Blocks that rotate different rows, and so share their launches. `shaders/rotation/block.wgsl` says what a block is.
+struct Wave {
+    first_panel: usize,
+    first_run: usize,
+    blocks: usize,
 }
 
 impl Factors {
@@ -116,9 +119,9 @@ impl Factors {
         device.call(|| {
             let factors = Self { rotated, cosines, sines, phases, scaling: Scaling::measure_final(a)? };
             StridedCopy::new(a, &factors.rotated).scaled_down(&factors.scaling).run()?;
-            for block in factors.blocks() {
-                factors.find(&block, &factors.rotated.col_range(block.cols.clone()))?;
-                factors.sweep(&block, &factors.rotated.col_range(block.cols.end..cols), false)?;
+            for wave in factors.waves() {
+                factors.find(&wave)?;
+                factors.sweep(&wave, &factors.rotated, false)?;
             }
             Ok(factors)
         })
@@ -138,34 +141,70 @@ impl Factors {
         Ok(r)
     }
 
-    /// In the order in which they are found.
-    fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> {
-        let (last_row, cols) = (self.rows().saturating_sub(1), self.sines.cols);
-        let most = self.sines.device().tuning().rotation.steps;
-        chunks(0..cols, panel_cols(&self.sines)).flat_map(move |cols| {
-            chunks(cols.start..last_row, most).rev().map(move |steps| Block { steps, cols: cols.clone() })
+    /// Shorter runs make more blocks at once, but each has to fill the pipeline anew. Compensation ends with its block,
+    /// and so needs long ones.
+    fn run_steps(&self) -> usize {
+        let tuning = &self.sines.device().tuning().rotation;
+        if self.phases.is_some() {
+            return tuning.most_steps;
+        }
+        let steps = (self.rotated.len() / tuning.entries_per_step).next_power_of_two();
+        steps.max(tuning.fewest_steps).min(tuning.most_steps)
+    }
+
+    /// In the order in which they are found. A block waits for the one below it and for the one to its left.
+    fn waves(&self) -> impl DoubleEndedIterator<Item = Wave> {
+        let (width, steps, last_row) = (panel_cols(&self.sines), self.run_steps(), self.rows().saturating_sub(1));
+        let panels = self.sines.cols.min(last_row).div_ceil(width);
+        let runs = if panels > 0 { last_row.div_ceil(steps) } else { 0 };
+        let starts = (1..runs).rev().map(|run| (0, run)).chain((0..panels).map(|panel| (panel, 0)));
+        starts.map(move |(first_panel, first_run)| {
+            let fitting = (last_row - first_panel * width - first_run * steps).div_ceil(width + steps);
+            Wave { first_panel, first_run, blocks: fitting.min(panels - first_panel) }
         })
     }
 
-    fn find(&self, block: &Block, panel: &RawView) -> Result<()> {
-        self.operands(block, panel).kernel(&PANEL).launch([1, 1], panel.count)
+    fn find(&self, wave: &Wave) -> Result<()> {
+        self.kernel(&PANEL, wave, &self.rotated, panel_cols(&self.sines)).launch_row(wave.blocks, self.sines.count)
     }
 
-    fn sweep(&self, block: &Block, matrix: &RawView, adjoint: bool) -> Result<()> {
-        self.operands(block, matrix)
-            .kernel(&SWEEP)
-            .flag("ADJOINT", adjoint)
-            .uint("stages", block.cols.len())
-            .launch_flat(matrix.cols.div_ceil(panel_cols(matrix)), matrix.count)
+    /// Applies the rotations right of their panels; or undoes them, from their panels on.
+    fn sweep(&self, wave: &Wave, matrix: &RawView, adjoint: bool) -> Result<()> {
+        let width = panel_cols(matrix);
+        let cols = matrix.cols.saturating_sub((wave.first_panel + usize::from(!adjoint)) * width);
+        let RotationTuning { column_threads: threads, steps_ahead, .. } = matrix.device().tuning().rotation;
+        let (kernel, group_cols) = if self.phases.is_some() {
+            (self.kernel(&COMPENSATED_SWEEP, wave, matrix, cols.next_multiple_of(width)), width)
+        } else {
+            (
+                self.kernel(&SWEEP, wave, matrix, cols).constant("THREADS", threads).constant("AHEAD", steps_ahead),
+                threads,
+            )
+        };
+        kernel.flag("ADJOINT", adjoint).launch_flat(wave.blocks * cols.div_ceil(group_cols), matrix.count)
     }
 
-    fn operands(&self, block: &Block, matrix: &RawView) -> Operands {
-        let own = |all: &RawView| all.block(block.steps.clone(), block.cols.clone());
-        Operands {
-            cosines: own(&self.cosines),
-            sines: own(&self.sines),
-            phases: self.phases.as_ref().map(own),
-            matrix: matrix.row_range(block.steps.start..matrix.rows),
+    /// A launch in which each block works on up to `cols` columns of `matrix`.
+    fn kernel<'a>(&'a self, shader: &'static Shader, wave: &Wave, matrix: &'a RawView, cols: usize) -> Kernel<'a> {
+        let (width, steps) = (panel_cols(matrix), self.run_steps());
+        let wave_steps = (wave.blocks * steps).min(self.rows() - wave.first_panel * width - wave.first_run * steps);
+        let kernel = Kernel::new(shader, matrix.device(), matrix.element)
+            .constant("PANEL", width)
+            .flag("COMPENSATED", self.phases.is_some())
+            .view("matrix", matrix)
+            .view("cosines", &self.cosines)
+            .view("sines", &self.sines)
+            .uint("rows", matrix.rows)
+            .uint("cols", matrix.cols)
+            .uint("cleared_cols", self.sines.cols)
+            .uint("first_panel", wave.first_panel)
+            .uint("first_run", wave.first_run)
+            .uint("blocks", wave.blocks)
+            .uint("run_steps", steps)
+            .multiply_adds([if self.phases.is_some() { 12 } else { 4 }, wave_steps, width, cols]);
+        match &self.phases {
+            Some(phases) => kernel.view("phases", phases),
+            None => kernel,
         }
     }
 
@@ -175,44 +214,9 @@ impl Factors {
             .map_err(|error| error.about("Q", "ask for the thin factors"))?;
         device.call(|| {
             q.fill_with_diagonal(0.0, 1.0)?;
-            // Columns left of a panel are still those of the identity, and are 0 in the rows that it rotates.
-            self.blocks().rev().try_for_each(|block| self.sweep(&block, &q.col_range(block.cols.start..cols), true))?;
+            self.waves().rev().try_for_each(|wave| self.sweep(&wave, &q, true))?;
             q.poison(&self.scaling.statuses)
         })?;
         Ok(q)
-    }
-}
-
-/// The rotations of one block, and a matrix from the block's first row down.
-struct Operands {
-    cosines: RawView,
-    sines: RawView,
-    phases: Option<RawView>,
-    matrix: RawView,
-}
-
-impl Operands {
-    fn kernel(&self, shader: &'static Shader) -> Kernel<'_> {
-        let Self { cosines, sines, phases, matrix } = self;
-        let width = panel_cols(sines);
-        let kernel = Kernel::new(shader, sines.device(), sines.element)
-            .constant("PANEL", width)
-            .flag("COMPENSATED", phases.is_some())
-            .view("matrix", matrix)
-            .view("cosines", cosines)
-            .view("sines", sines)
-            .uint("rows", matrix.rows)
-            .uint("cols", matrix.cols)
-            .uint("steps", sines.rows)
-            .multiply_adds([
-                if phases.is_some() { 12 } else { 4 },
-                sines.rows,
-                width,
-                matrix.cols.next_multiple_of(width),
-            ]);
-        match phases {
-            Some(phases) => kernel.view("phases", phases),
-            None => kernel,
-        }
     }
 }

@@ -154,7 +154,7 @@ fn checked_r<T: Scalar>(qr: &GivensQr<T, 3>, members: &[HostMatrix]) -> Vec<Host
 fn qr_matches_one_rotation_at_a_time<T: Scalar>(gpu: &Device) {
     let side = || prop_oneof![1 => 0..4usize, 2 => 0..40usize];
     let check = |(seed, rows, cols, steps)| {
-        let gpu = gpu.tuned(|tuning| tuning.rotation.steps = steps);
+        let gpu = gpu.tuned(|tuning| (tuning.rotation.fewest_steps, tuning.rotation.most_steps) = (steps, steps));
         let dense = normal::<T>(seed, rows, cols);
         // Exact zeros reach the two special cases of the rotation.
         let upper = HostMatrix::from_fn(rows, cols, |i, j| dense[(i, j)] * f64::from(i <= j));
@@ -166,6 +166,9 @@ fn qr_matches_one_rotation_at_a_time<T: Scalar>(gpu: &Device) {
         }
     };
     for_some(7, (0..1000u64, side(), side(), 8..50usize), check);
+    // Waves of several blocks, of several workgroups each; and a run that is staged in parts.
+    check((2, 36, 150, 9));
+    check((3, 45, 20, 40));
     // This one is tall enough for compensated rotations.
     check((1, 130, 18, 50));
 }

@@ -52,7 +52,7 @@ impl Tuning {
             householder: HouseholderTuning::new(hardware),
             qr: QrTuning::new(info),
             fused_qr: FusedQrTuning::new(hardware),
-            rotation: RotationTuning::new(),
+            rotation: RotationTuning::new(hardware),
             sparse: SparseTuning::new(info),
             lstsq_spare_bytes: 32 << 20,
             jacobi: JacobiTuning::new(hardware),

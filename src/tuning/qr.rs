@@ -110,14 +110,27 @@ impl HouseholderTuning {
 
 #[derive(Debug, Clone)]
 pub(crate) struct RotationTuning {
-    /// The most rows that one launch of Givens QR climbs.
-    pub(crate) steps: usize,
+    /// The rows that one launch of Givens QR climbs: one for every `entries_per_step` of the batch, within these bounds.
+    pub(crate) fewest_steps: usize,
+    pub(crate) most_steps: usize,
+    pub(crate) entries_per_step: usize,
+    /// The columns that a workgroup applies rotations to, a thread each.
+    pub(crate) column_threads: usize,
+    /// The steps that such a thread takes together, while it loads the entries for as many more.
+    pub(crate) steps_ahead: usize,
     /// The threads of a workgroup that updates a factorization, which are also the most rows that it absorbs at once.
     pub(crate) update_threads: usize,
 }
 
 impl RotationTuning {
-    pub(super) fn new() -> Self {
-        Self { steps: 4096, update_threads: knob("rotation.update_threads", 128) }
+    pub(super) fn new(hardware: &Hardware) -> Self {
+        Self {
+            fewest_steps: knob("rotation.fewest_steps", 32),
+            most_steps: 4096,
+            entries_per_step: knob("rotation.entries_per_step", 8 * busy_threads(hardware)),
+            column_threads: 128,
+            steps_ahead: if hardware.keeps_workgroups_in_registers() { 4 } else { 1 },
+            update_threads: knob("rotation.update_threads", 128),
+        }
     }
 }
