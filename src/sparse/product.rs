@@ -188,6 +188,9 @@ impl RawSparse {
                 .traffic([part.values.len(), 1 + vectors])
                 .launch_flat(part.slices.len().div_ceil(tuning.threads * own_lanes / LANES), 1)?;
         }
+        if partials.is_none() {
+            return Ok(());
+        }
         output
             .kernel(&LONG_ROWS, partials.as_ref())
             .constant("THREADS", LONG_ROW_THREADS)
