@@ -6,6 +6,7 @@ use crate::Result;
 use crate::array::{RawView, StridedCopy};
 use crate::ranges::chunks;
 use crate::svd::fuses;
+use crate::svd::jacobi::accumulates;
 
 /// A bound on the entries that a member's statuses, scalings and rank take.
 const BOOKKEEPING: usize = 8;
@@ -33,5 +34,6 @@ pub(super) fn in_sub_batches(
 /// A bound on the entries that the SVD of one member's R takes.
 pub(super) fn svd_entries(a: &RawView) -> usize {
     let k = a.rows.min(a.cols);
-    k * (k + 1) * if fuses(&a.block(0..k, 0..k)) { 3 } else { 7 }
+    let square = a.block(0..k, 0..k);
+    k * (k + 1) * if fuses(&square) && accumulates(&square) { 3 } else { 7 }
 }

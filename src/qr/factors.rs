@@ -66,6 +66,11 @@ impl Factors {
         self.unitary().expand(top, destination)
     }
 
+    /// Writes the leading columns of Q.
+    pub(crate) fn form(&self, q: &RawView) -> Result<()> {
+        self.unitary().form(q)
+    }
+
     fn unitary(&self) -> Unitary<'_> {
         Unitary { packed: &self.packed, tau: &self.tau }
     }

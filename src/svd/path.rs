@@ -31,7 +31,7 @@ pub(crate) fn decompose(a: &RawView, outputs: &Outputs, method: Method) -> Resul
 pub(crate) fn fuses(a: &RawView) -> bool {
     let tuning = &a.device().tuning().svd;
     let is_small = (a.rows + a.cols).saturating_mul(a.cols) <= tuning.always_fused_bytes / a.element.bytes();
-    (is_small || a.count >= tuning.fewest_fused_members) && jacobi::fused_fits(a)
+    (is_small || a.count >= tuning.fewest_fused_members) && a.cols <= tuning.most_fused_cols && jacobi::fused_fits(a)
 }
 
 /// Whether QR first makes the bidiagonalization faster.

@@ -9,6 +9,8 @@ pub(crate) struct SvdTuning {
     /// least `fewest_fused_members`.
     pub(crate) always_fused_bytes: usize,
     pub(crate) fewest_fused_members: usize,
+    /// With more columns, the bidiagonal path is faster for any batch.
+    pub(crate) most_fused_cols: usize,
     /// Shorter matrices gain nothing from QR first, however narrow.
     pub(crate) fewest_tall_rows: usize,
     /// Each step of the bidiagonalization is one pass over the trailing matrix, by at most this many workgroups.
@@ -42,6 +44,7 @@ impl SvdTuning {
                 if info.capabilities.replays_launches { 50 << 10 } else { 84 << 10 },
             ),
             fewest_fused_members: knob("svd.fewest_fused_members", 32),
+            most_fused_cols: knob("svd.most_fused_cols", 128),
             fewest_tall_rows: knob("svd.fewest_tall_rows", 256),
             pass_groups: knob("svd.pass_groups", 2 * hardware.processors),
             pass_threads: knob("svd.pass_threads", if in_registers { 256 } else { 64 }),
@@ -64,8 +67,10 @@ pub(crate) struct JacobiTuning {
     pub(crate) most_words: usize,
     /// The most that all threads of one matrix may spend together.
     pub(crate) processor_words: usize,
-    /// A matrix that takes more registers than this forms half of its right vectors' rows at a time.
-    pub(crate) crowded_words: usize,
+    /// A larger matrix gets V from U, and not from the rotations: one of more columns, or one that would take more
+    /// registers together with V.
+    pub(crate) most_accumulated_cols: usize,
+    pub(crate) most_accumulated_words: usize,
     /// A batch with fewer threads than this spreads its matrices over more.
     pub(crate) busy_threads: usize,
     /// Up to this many matrices take a variant that many shapes share.
@@ -93,7 +98,8 @@ impl JacobiTuning {
             preferred_words: knob("jacobi.preferred_words", if in_registers { words * 5 / 8 } else { 32 }),
             most_words: knob("jacobi.most_words", if in_registers { words } else { 96 }),
             processor_words,
-            crowded_words: knob("jacobi.crowded_words", processor_words * 3 / 4),
+            most_accumulated_cols: knob("jacobi.most_accumulated_cols", 32),
+            most_accumulated_words: processor_words / 2,
             busy_threads: knob("jacobi.busy_threads", if in_registers { busy_threads(hardware) } else { 0 }),
             few_members: knob("jacobi.few_members", hardware.processors),
             team_threads: knob("jacobi.team_threads", 512),

@@ -16,9 +16,6 @@ struct Params {
     // The matrices in a workgroup.
     teams: u32,
     with_left: u32,
-    // The rows of V that this launch forms, which may be only some.
-    first_right_row: u32,
-    right_rows: u32,
     most_sweeps: u32,
 }
 
@@ -46,7 +43,7 @@ fn load(seat: Seat) -> u32 {
     }
     @unroll for (var i = 0u; i < ROWS; i++) { largest = max(largest, max(magnitude_bits(x[i]), magnitude_bits(y[i]))); }
     @unroll for (var i = 0u; i < RIGHT_ROWS; i++) {
-        let row = params.first_right_row + i * SPLIT + seat.part;
+        let row = i * SPLIT + seat.part;
         x[ROWS + i] = choose(ZERO, ONE, row == col);
         y[ROWS + i] = choose(ZERO, ONE, row == col + 1u);
     }
@@ -86,8 +83,7 @@ fn store(seat: Seat, sweeps: u32, largest: u32, status: u32) {
         // Rounding has stretched W and V alike, so V's lengths tell by how much.
         var sums = vec2<Real>();
         @unroll for (var i = ROWS; i < HEIGHT; i++) { sums = vec2(abs_squared_add(x[i], sums.x), abs_squared_add(y[i], sums.y)); }
-        sums = vec2(lanes_sum_real(sums.x, SPLIT), lanes_sum_real(sums.y, SPLIT));
-        if params.right_rows == params.cols { right_square = sums; }
+        right_square = vec2(lanes_sum_real(sums.x, SPLIT), lanes_sum_real(sums.y, SPLIT));
     }
     let cols = columns(seat, sweeps);
     let real_columns = cols < vec2(params.cols);
@@ -107,7 +103,7 @@ fn store(seat: Seat, sweeps: u32, largest: u32, status: u32) {
             let value = re(shifted(shifted(from_real(own[side]), -TOP), exponent_of(largest)));
             if seat.part == 0u { values[at(params.values, seat.member, rank[side], 0u)] = select(value, real_nan(), failed); }
             let in_left = at(params.left, seat.member, seat.part, rank[side]);
-            let in_right = at(params.right, seat.member, params.first_right_row + seat.part, rank[side]);
+            let in_right = at(params.right, seat.member, seat.part, rank[side]);
             let left_rows = params.rows * params.with_left;
             @unroll for (var i = 0u; i < HEIGHT; i++) {
                 @if (side == 0u) { let entry = x[i]; } @else { let entry = y[i]; }
@@ -116,7 +112,7 @@ fn store(seat: Seat, sweeps: u32, largest: u32, status: u32) {
                         left[in_left + i * SPLIT * params.left.row] = choose(scale(entry, to_left[side]), nan(), failed);
                     }
                 } @else {
-                    if (i - ROWS) * SPLIT + seat.part < params.right_rows {
+                    if (i - ROWS) * SPLIT + seat.part < params.cols {
                         right[in_right + (i - ROWS) * SPLIT * params.right.row] = choose(scale(conj(entry), to_right[side]), nan(), failed);
                     }
                 }

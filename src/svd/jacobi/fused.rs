@@ -1,7 +1,6 @@
-//! Small matrices with all their entries in registers: one launch, or two for the largest.
+//! Small matrices with all their entries in registers, in one launch. Larger ones get their right vectors afterwards.
 
-use std::ops::Range;
-
+use super::recover::recover_right;
 use super::{Layout, Upright};
 use crate::Result;
 use crate::array::{RawView, Statuses};
@@ -12,39 +11,45 @@ static FUSED: Shader = shader!("svd/jacobi/fused");
 
 /// Whether [`fused`] takes matrices of this shape.
 pub(crate) fn fused_fits(a: &RawView) -> bool {
-    let (rows, cols) = (a.rows.max(a.cols), a.rows.min(a.cols));
-    a.is_empty() || Layout::new(a, rows, cols, cols).is_some()
+    a.is_empty() || Layout::new(a, a.rows.max(a.cols), a.rows.min(a.cols), 0).is_some()
+}
+
+/// Whether [`fused`] forms the right vectors as the product of its rotations, which needs no workspace.
+///
+/// Recovering them is faster for all but small or tall matrices. A few members are not worth compiling its kernels.
+pub(crate) fn accumulates(a: &RawView) -> bool {
+    let (rows, cols, tuning) = (a.rows.max(a.cols), a.rows.min(a.cols), &a.device().tuning().jacobi);
+    let pays = cols <= tuning.most_accumulated_cols || rows > 2 * cols || a.count <= tuning.few_members;
+    let is_roomy = (rows + cols).saturating_mul(cols) <= tuning.most_accumulated_words * 4 / a.element.bytes();
+    a.is_empty() || (pays && is_roomy && Layout::new(a, rows, cols, cols).is_some())
 }
 
 /// The thin SVD of matrices that [fit](fused_fits) and are not empty.
 pub(crate) fn fused(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
-    let job = Upright::new(a, outputs);
+    let mut job = Upright::new(a, outputs);
+    let recovered = job.right.take_if(|_| !accumulates(a));
     let (rows, cols, right_rows) = (job.a.rows, job.a.cols, job.right_rows());
     let Some(layout) = Layout::new(a, rows, cols, right_rows) else {
         return super::general(a, outputs);
     };
-    let statuses = Statuses::unwritten(a)?;
-    launch(&job, statuses.raw(), layout, 0..layout.right_rows_at_once.min(right_rows))?;
-    if layout.right_rows_at_once < right_rows {
-        launch(&job, statuses.raw(), layout, layout.right_rows_at_once..right_rows)?;
+    if recovered.is_some() && job.left.is_none() {
+        job.left = Some(a.workspace(rows, cols)?);
     }
-    Ok(statuses)
-}
-
-fn launch(job: &Upright, statuses: &RawView, layout: Layout, right_rows: Range<usize>) -> Result<()> {
-    let a = &job.a;
+    let statuses = Statuses::unwritten(a)?;
     let kernel = layout
-        .kernel(&FUSED, a)
-        .view("a", a)
+        .kernel(&FUSED, &job.a)
+        .view("a", &job.a)
         .optional_view("left", job.left.as_ref())
         .view("values", &job.values)
         .optional_view("right", job.right.as_ref())
-        .view("statuses", statuses)
-        .uint("rows", a.rows)
-        .uint("with_left", (job.left.is_some() && right_rows.start == 0).into())
-        .uint("first_right_row", right_rows.start)
-        .uint("right_rows", right_rows.len());
-    layout.launch(kernel, a, right_rows.len())
+        .view("statuses", statuses.raw())
+        .uint("rows", rows)
+        .uint("with_left", job.left.is_some().into());
+    layout.launch(kernel, &job.a, right_rows)?;
+    if let Some((left, right)) = job.left.zip(recovered) {
+        recover_right(&job.a, &left, &right, &statuses)?;
+    }
+    Ok(statuses)
 }
 
 #[cfg(test)]

@@ -7,6 +7,9 @@ use crate::kernel::{Kernel, Shader};
 /// The registers that a thread needs beside its columns.
 const SPARE_WORDS: usize = 32;
 
+/// A multiprocessor's four schedulers each hold whole subgroups of 32.
+const SCHEDULED_THREADS: usize = 128;
+
 /// Ten sweeps take about this many multiplications for each column and each entry of W and V.
 const WORK_FACTOR: usize = 30;
 
@@ -23,8 +26,6 @@ pub(crate) struct Layout {
     right_rows: usize,
     /// The registers that a thread spends on those.
     words: usize,
-    /// The rows of that product that one launch forms. A second launch repeats the rotations for the rest.
-    pub(super) right_rows_at_once: usize,
     /// 0 if no column leaves its subgroup; 2 if there is room to send one while the last is still being read.
     mail_rounds: usize,
 }
@@ -60,10 +61,6 @@ impl Layout {
         if (rows + right_rows).saturating_mul(cols) > tuning.processor_words * 4 / a.element.bytes() {
             return None;
         }
-        // Doing the work on W twice is faster than spilling.
-        let is_crowded =
-            (rows + right_rows) * cols * a.element.bytes() / 4 > tuning.crowded_words && rows <= 2 * right_rows;
-        let right_rows = if is_crowded { right_rows.div_ceil(2) } else { right_rows };
         let is_enough = |layout: &Self| {
             let team = cols.div_ceil(2) * layout.split;
             let is_short = layout.rows <= if team > 128 { 8 } else { 4 };
@@ -88,20 +85,20 @@ impl Layout {
         let layout = Self::choose(&a.members(0..1), padded(rows), cols, if right_rows > 0 { cols } else { 0 })?;
         // With one matrix in a workgroup, its threads lie as they would for the padded size, and the rest are idle.
         let threads = (cols / 2 * layout.split).next_multiple_of(a.device().capabilities().lanes);
-        let is_near = layout.words <= 2 * self.words + 8 && layout.right_rows_at_once >= self.right_rows_at_once;
+        let is_near = layout.words <= 2 * self.words + 8;
         is_near.then_some(Self { threads, teams: 1, ..layout })
     }
 
     fn with_split(a: &RawView, rows: usize, cols: usize, right_rows: usize, split: usize) -> Option<Self> {
         let (capabilities, tuning) = (a.device().capabilities(), &a.device().tuning().jacobi);
         let (lanes, team) = (capabilities.lanes, cols.div_ceil(2) * split);
-        let right_rows_at_once = right_rows;
         // Not in buckets: every spare row would take part in every rotation.
         let [rows, right_rows] = [rows, right_rows].map(|rows| rows.div_ceil(split));
         let words = (rows + right_rows) * a.element.bytes() / 2;
         let threads = workgroup_size(a, team, words);
         // Where registers must spill, fewer threads leave more of them to the columns.
-        let spills = threads > 256 && threads * (words + SPARE_WORDS) > tuning.processor_words;
+        let spills = threads > 256
+            && threads.next_multiple_of(SCHEDULED_THREADS) * (words + SPARE_WORDS) > tuning.processor_words;
         if spills || threads > capabilities.max_threads.min(tuning.team_threads) {
             return None;
         }
@@ -116,7 +113,7 @@ impl Layout {
         } else {
             (1..=2).rev().find(|rounds| rounds * mail_bytes <= room)?
         };
-        Some(Self { threads, teams, split, rows, right_rows, words, right_rows_at_once, mail_rounds })
+        Some(Self { threads, teams, split, rows, right_rows, words, mail_rounds })
     }
 }
 
@@ -128,8 +125,9 @@ fn workgroup_size(a: &RawView, team: usize, words: usize) -> usize {
     if fewest <= lanes && fewest % team * 3 <= fewest {
         return fewest;
     }
-    // Compilers take about this many registers, and a multiprocessor's four schedulers each hold whole subgroups of 32.
-    let resident_threads = (a.device().tuning().jacobi.processor_words / (words * 3 / 2 + 24) / 128 * 128).max(256);
+    // Compilers take about this many registers.
+    let fitting_threads = a.device().tuning().jacobi.processor_words / (words * 3 / 2 + 24);
+    let resident_threads = (fitting_threads - fitting_threads % SCHEDULED_THREADS).max(256);
     let resident_teams = |threads: usize| resident_threads / threads * (threads / team);
     let mut sizes = (fewest..=256).step_by(lanes.max(32)).filter(|&size| size == fewest || size / team <= a.count);
     let most = sizes.clone().map(resident_teams).max().unwrap_or(0);

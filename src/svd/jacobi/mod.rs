@@ -7,10 +7,11 @@
 mod fused;
 mod general;
 mod layout;
+mod recover;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use fused::{fused, fused_fits};
+pub(crate) use fused::{accumulates, fused, fused_fits};
 pub(crate) use general::general;
 pub(crate) use layout::Layout;
 

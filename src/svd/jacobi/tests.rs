@@ -141,24 +141,33 @@ fn graded_columns_keep_their_relative_accuracy<T: Scalar>(gpu: &Device) {
     }
 }
 
+fn right_vectors_are_recovered_at_any_rank_and_scale<T: Scalar>(gpu: &Device) {
+    let gpu = &gpu.tuned(|tuning| tuning.jacobi.most_accumulated_words = 0);
+    for (m, n) in [(7, 12), (12, 8)] {
+        let (mut names, mut members): (Vec<_>, Vec<_>) = hard::<T>(1, m, n).into_iter().unzip();
+        names.push("steep and repeated values");
+        members.push(with_values::<T>(2, m, n, &[1.0, 1.0, 1e-3, 1e-6, 1e-6, 1e-12, 0.0, 0.0][..m.min(n)]));
+        members.push(HostMatrix::from_fn(m, n, |_, _| f64::NAN));
+        let results = decompose::<T>(gpu, fused, &members, [true; 2]);
+        for ((name, a), result) in names.iter().zip(&members).zip(&results) {
+            assert_decomposes::<T>(name, a, result);
+        }
+        let failed = &results[names.len()];
+        assert!(failed.status == Status::NotFinite && failed.u.is_all_nan() && failed.vt.is_all_nan());
+        // The recovered side alone needs the other as workspace.
+        let (alone, both) = (decompose::<T>(gpu, fused, &members, [m < n, m > n]), &results[names.len() - 1]);
+        assert!(if m < n { alone[names.len() - 1].u == both.u } else { alone[names.len() - 1].vt == both.vt });
+    }
+}
+
 for_each_scalar!(
     hard_batches_decompose,
     any_rank_and_scale_gives_its_values,
     a_failed_member_is_nan_and_leaves_the_others_alone,
     either_side_can_be_left_out,
     graded_columns_keep_their_relative_accuracy,
+    right_vectors_are_recovered_at_any_rank_and_scale,
 );
-
-#[test]
-fn a_crowded_member_forms_its_right_vectors_in_two_launches() {
-    for gpu in crate::testing::devices() {
-        let (crowded, members) = (gpu.tuned(|tuning| tuning.jacobi.crowded_words = 0), hard::<f32>(1, 7, 12));
-        let (names, members): (Vec<_>, Vec<_>) = members.into_iter().unzip();
-        for (index, result) in decompose::<f32>(&crowded, fused, &members, [true; 2]).iter().enumerate() {
-            assert_decomposes::<f32>(names[index], &members[index], result);
-        }
-    }
-}
 
 #[test]
 fn every_way_to_deal_out_a_matrix_decomposes_it() {
