@@ -7,42 +7,41 @@ const THREADS = SIDE * SIDE;
 
 @include("cholesky/eliminate")
 
-struct Params { panel: View, block: View, statuses: View, rows: u32, cols: u32, first_pivot: u32 }
+struct Params { panel: View, block: View, failures: View, rows: u32, cols: u32, first_pivot: u32 }
 
 @group(0) @binding(0) var<storage, read_write> panel: array<Scalar>;
+// It has room for a panel of the full width.
 @group(0) @binding(1) var<storage, read_write> block: array<Scalar>;
-@group(0) @binding(2) var<storage, read_write> statuses: array<u32>;
+@group(0) @binding(2) var<storage, read_write> failures: array<atomic<u32>>;
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let seat = seat_of(thread);
     let member = workgroup_id.z;
-    let is_first = group_in_row(workgroup_id) == 0u;
     // Only a panel of the full width has rows under its block.
     let skipped = group_in_row(workgroup_id) * BELOW * SIDE;
     @unroll for (var c = 0u; c < TILE; c++) {
-        let col = c * SIDE + seat.group;
+        let col = min(c * SIDE + seat.group, params.cols - 1u);
         @unroll for (var i = c; i < HEIGHT; i++) {
             let row = i * SIDE + seat.part + select(skipped, 0u, i < TILE);
-            if row < params.rows && row >= col { tile[c][i] = panel[at(params.panel, member, row, col)]; }
+            tile[c][i] = panel[at(params.panel, member, clamp(row, col, params.rows - 1u), col)];
         }
     }
 
-    let first_failure = eliminate(seat, params.cols);
+    let status = eliminate(seat, params.cols);
 
-    if is_first && thread == 0u && first_failure < params.cols {
-        let index = at(params.statuses, member, 0u, 0u);
-        statuses[index] = max(statuses[index], STATUS_NOT_POSITIVE_DEFINITE - params.first_pivot - first_failure);
+    @unroll for (var i = TILE; i < HEIGHT; i++) {
+        let row = i * SIDE + seat.part + skipped;
+        if row < params.rows {
+            @unroll for (var c = 0u; c < TILE; c++) { panel[at(params.panel, member, row, c * SIDE + seat.group)] = tile[c][i]; }
+        }
     }
-    @unroll for (var c = 0u; c < TILE; c++) {
-        let col = c * SIDE + seat.group;
-        @unroll for (var i = c; i < HEIGHT; i++) {
-            let row = i * SIDE + seat.part;
-            @if (i < TILE) {
-                if is_first && row < params.rows && row >= col { block[at(params.block, member, row, col)] = tile[c][i]; }
-            } @else {
-                if row + skipped < params.rows { panel[at(params.panel, member, row + skipped, col)] = tile[c][i]; }
-            }
+    if group_in_row(workgroup_id) != 0u { return; }
+    if status != STATUS_OK { atomicMax(&failures[at(params.failures, member, 0u, 0u)], status - params.first_pivot); }
+    @unroll for (var i = 0u; i < TILE; i++) {
+        let row = i * SIDE + seat.part;
+        if row < params.cols {
+            @unroll for (var c = 0u; c <= i; c++) { block[at(params.block, member, row, c * SIDE + seat.group)] = tile[c][i]; }
         }
     }
 }

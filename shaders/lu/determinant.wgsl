@@ -12,7 +12,7 @@ struct Params { a: View, signs: View, logarithms: View, statuses: View, count: u
 
 var<private> product: LongProduct;
 
-fn on_pivot(pivot: Scalar, interchanged: bool) { product = long_product_times(product, choose(pivot, neg(pivot), interchanged)); }
+fn on_pivot(pivot: Scalar, is_interchanged: bool) { product = long_product_times(product, choose(pivot, neg(pivot), is_interchanged)); }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) {
@@ -20,7 +20,7 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
     let member = workgroup_id.x * TEAMS + seat.team;
     let was_finite = load_scaled(seat, member);
     product = LongProduct(ONE, 0);
-    let is_sound = eliminate(seat, params.rows, params.rows) && was_finite;
+    let is_sound = eliminate(seat, params.rows) && was_finite;
 
     if member >= params.count || seat.part != 0u || seat.group != 0u { return; }
     @unroll for (var c = 0u; c < COLS; c++) {

@@ -1,6 +1,10 @@
-// Factors small matrices, or the short panels of large ones, into LAPACK's packed form.
+// Factors small matrices into LAPACK's packed form. If U STAYS_SCALED, the exponents of its columns go to `col_words`.
+
+const FIRST_STORED = 0u;
+const STAGE_COLS = COLS;
 
 @include("lu/load")
+@include("lu/store")
 
 struct Params {
     a: View,
@@ -11,11 +15,6 @@ struct Params {
     count: u32,
     rows: u32,
     cols: u32,
-    // Where a panel starts in its matrix.
-    first_row: u32,
-    // Whether U is left scaled, with the exponents of its columns in `col_words`.
-    stays_scaled: u32,
-    has_statuses: u32,
 }
 
 @group(0) @binding(0) var<storage, read> a: array<Scalar>;
@@ -24,32 +23,43 @@ struct Params {
 @group(0) @binding(3) var<storage, read_write> col_words: array<u32>;
 @group(0) @binding(4) var<storage, read_write> statuses: array<u32>;
 
-fn on_pivot(pivot: Scalar, interchanged: bool) {}
+fn on_pivot(pivot: Scalar, is_interchanged: bool) {}
+
+fn write_result(member: u32, row: u32, col: u32, entry: Scalar) { packed[at(params.packed, member, row, col)] = entry; }
+
+// Neighbouring threads write those of neighbouring columns.
+fn write_exponents(seat: Seat, member: u32) {
+    @unroll for (var first = 0u; first < COLS; first += SPLIT) {
+        var exponent = exponents[first];
+        @unroll for (var c = first + 1u; c < min(first + SPLIT, COLS); c++) { exponent = select(exponent, exponents[c], first + seat.part == c); }
+        let col = (first + seat.part) * GROUPS + seat.group;
+        if (member < params.count) & (col < params.cols) { col_words[at(params.col_words, member, col, 0u)] = word_of(exponent); }
+    }
+}
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) {
-    let seat = seat_of(thread_index(invocation));
+    let thread = thread_index(invocation);
+    let seat = seat_of(thread);
     let member = workgroup_id.x * TEAMS + seat.team;
     let steps = min(params.rows, params.cols);
     let was_finite = load_scaled(seat, member);
-    let is_sound = eliminate(seat, params.rows, steps) && was_finite;
+    @if (STAYS_SCALED) { write_exponents(seat, member); }
+    let is_sound = eliminate(seat, steps) && was_finite;
 
     // The factors may take the place of A.
-    @if (TEAM > 1u) { storageBarrier(); }
-    if member >= params.count { return; }
-    if params.has_statuses != 0u && seat.part == 0u && seat.group == 0u {
-        statuses[at(params.statuses, member, 0u, 0u)] = select(STATUS_NOT_FINITE, STATUS_OK, is_sound);
-    }
-    @unroll for (var c = 0u; c < COLS; c++) {
-        let col = c * GROUPS + seat.group;
-        if col < params.cols {
-            if seat.part == 0u && col < steps { pivots[at(params.pivots, member, col, 0u)] = params.first_row + interchanges[c]; }
-            if seat.part == 0u && params.stays_scaled != 0u { col_words[at(params.col_words, member, col, 0u)] = word_of(exponents[c]); }
-            let exponent = select(exponents[c], 0, params.stays_scaled != 0u);
-            @unroll for (var i = 0u; i < ROWS; i++) {
-                let entry = shifted(tile[c][i], select(0, exponent, positions[i] <= col));
-                if positions[i] < params.rows { packed[at(params.packed, member, positions[i], col)] = choose(nan(), entry, is_sound); }
-            }
+    @if (!STAYS_SCALED) { storageBarrier(); }
+    if member < params.count && seat.group == 0u {
+        if seat.part == 0u { statuses[at(params.statuses, member, 0u, 0u)] = select(STATUS_NOT_FINITE, STATUS_OK, is_sound); }
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            if i * SPLIT + seat.part < steps { pivots[at(params.pivots, member, i * SPLIT + seat.part, 0u)] = interchanges[i]; }
         }
     }
+    @unroll for (var c = 0u; c < COLS; c++) {
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            @if (!STAYS_SCALED) { tile[c][i] = shifted(tile[c][i], select(0, exponents[c], positions[i] <= c * GROUPS + seat.group)); }
+            tile[c][i] = choose(nan(), tile[c][i], is_sound);
+        }
+    }
+    store(workgroup_id.x * TEAMS, thread, params.cols);
 }

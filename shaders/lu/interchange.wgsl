@@ -1,53 +1,58 @@
-// Applies the interchanges of one panel to the rows of its matrix, as xLASWP, but all at once.
-//
-// They change at most 2 * PANEL rows. A thread takes one of those, traces where its new entries come from, and moves
-// them in COLUMNS columns.
+// Applies the interchanges of `params.size` factored columns to others, as xLASWP but all at once. In those to the right
+// it then solves for the rows of U. `a` starts in the row of the first pivot.
+
+@include("blas/substitution")
+@include("lu/moves")
 
 struct Params {
     a: View,
-    pivots: View,
-    // Those that are interchanged: all but the `skipped` ones from `first` on.
-    cols: u32,
-    skipped: u32,
-    // Where the panel starts, and its width.
-    first: u32,
-    steps: u32,
+    moves: View,
+    size: u32,
+    team: u32,
+    // Where the factored columns start.
+    factored: u32,
+    // The columns before `left_end` take the first `left_groups` workgroups.
+    left_start: u32,
+    left_end: u32,
+    left_groups: u32,
+    right_start: u32,
+    right_end: u32,
 }
 
 @group(0) @binding(0) var<storage, read_write> a: array<Scalar>;
-@group(0) @binding(1) var<storage, read> pivots: array<u32>;
+@group(0) @binding(1) var<storage, read> moves: array<u32>;
 
-const SLOTS = 2u * PANEL;
+fn triangle_entry(member: u32, row: u32, col: u32) -> Scalar { return a[at(params.a, member, row, params.factored + col)]; }
+fn over_diagonal(x: Scalar) -> Scalar { return x; }
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let own = thread % PANEL;
-    var moves = own < params.steps;
-    var destination = params.first + own;
-    let is_below = thread % SLOTS >= PANEL;
-    if is_below && moves {
-        destination = pivots[at(params.pivots, group.z, own, 0u)];
-        moves = destination >= params.first + params.steps;
-    }
-    var source = destination;
-    for (var end = params.steps; end > 0u; end--) {
-        let upper = params.first + end - 1u;
-        let lower = pivots[at(params.pivots, group.z, end - 1u, 0u)];
-        source = select(select(source, upper, source == lower), lower, source == upper);
-        // A row that is named several times is left to the last of its threads.
-        if is_below && end - 1u > own && lower == destination { moves = false; }
-    }
-    moves = moves && source != destination;
+fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
+    let thread = thread_index(invocation);
+    let member = group.z;
+    let row = thread & (params.team - 1u);
+    let is_left = flat_group(group) < params.left_groups;
+    let team = ((flat_group(group) - select(params.left_groups, 0u, is_left)) * THREADS + thread) >> firstTrailingBit(params.team);
+    let first_col = select(params.right_start, params.left_start, is_left) + team * COLUMNS;
+    let last_col = select(params.right_end, params.left_end, is_left) - 1u;
+    let end = select(0u, last_col + 1u, row < params.size);
+    let own = min(row, params.size - 1u);
 
-    let first_index = (flat_group(group) * (THREADS / SLOTS) + thread / SLOTS) * COLUMNS;
-    var entries: array<Scalar, COLUMNS>;
+    let source = moves[at(params.moves, member, own, SOURCES)];
+    let destination = moves[at(params.moves, member, own, DESTINATIONS)];
+    var first_entries: array<Scalar, AHEAD>;
+    if !is_left { first_entries = fetch(member, row, 0u); }
+    var arriving: Sides;
+    var leaving: Sides;
     @unroll for (var j = 0u; j < COLUMNS; j++) {
-        if moves && first_index + j < params.cols { entries[j] = a[at(params.a, group.z, source, column_of(first_index + j))]; }
+        leaving[j] = a[at(params.a, member, own, min(first_col + j, last_col))];
+        arriving[j] = a[at(params.a, member, source, min(first_col + j, last_col))];
     }
     storageBarrier();
     @unroll for (var j = 0u; j < COLUMNS; j++) {
-        if moves && first_index + j < params.cols { a[at(params.a, group.z, destination, column_of(first_index + j))] = entries[j]; }
+        if (first_col + j < end) & (destination >= params.size) { a[at(params.a, member, destination, first_col + j)] = leaving[j]; }
+    }
+    if !is_left { arriving = substitute(member, thread, arriving, first_entries); }
+    @unroll for (var j = 0u; j < COLUMNS; j++) {
+        if first_col + j < end { a[at(params.a, member, row, first_col + j)] = arriving[j]; }
     }
 }
-
-fn column_of(index: u32) -> u32 { return index + select(0u, params.skipped, index >= params.first); }

@@ -1,6 +1,10 @@
 // Solves small systems A X = B: elimination on both sides, and then back substitution. Without a B, it inverts A.
 
+const FIRST_STORED = COLS;
+const STAGE_COLS = EXTRA;
+
 @include("lu/load")
+@include("lu/store")
 
 struct Params { a: View, b: View, x: View, statuses: View, count: u32, rows: u32, cols: u32, sides: u32, has_b: u32 }
 
@@ -11,7 +15,7 @@ struct Params { a: View, b: View, x: View, statuses: View, count: u32, rows: u32
 
 var<private> is_singular: bool;
 
-fn on_pivot(pivot: Scalar, interchanged: bool) { is_singular = is_singular || is_zero(pivot); }
+fn on_pivot(pivot: Scalar, is_interchanged: bool) { is_singular = is_singular || is_zero(pivot); }
 
 // The row at position k gets unknown k. Returns the exponent of that unknown's column of A, for each row.
 fn substitute_back(seat: Seat) -> array<i32, ROWS> {
@@ -24,8 +28,8 @@ fn substitute_back(seat: Seat) -> array<i32, ROWS> {
             var unknowns: array<Scalar, EXTRA>;
             var pivot = ZERO;
             @if (TEAM > 1u) { workgroupBarrier(); }
+            @if (TEAM > 1u) { if seat.group == owner { shared_column[seat.team * SPLIT + seat.part] = down; } }
             @unroll for (var i = 0u; i < ROWS; i++) {
-                @if (TEAM > 1u) { if seat.group == owner { shared_column[column_slot(seat, i)] = down[i]; } }
                 if positions[i] == col {
                     row_exponents[i] = exponent_of_column(seat, c, owner);
                     @if (TEAM > 1u) { shared_row[row_slot(seat, c, seat.group)] = down[i]; } @else { pivot = down[i]; }
@@ -37,7 +41,7 @@ fn substitute_back(seat: Seat) -> array<i32, ROWS> {
             @if (TEAM > 1u) {
                 workgroupBarrier();
                 pivot = shared_row[row_slot(seat, c, owner)];
-                @unroll for (var i = 0u; i < ROWS; i++) { down[i] = shared_column[column_slot(seat, i)]; }
+                down = shared_column[seat.team * SPLIT + seat.part];
                 @unroll for (var j = COLS; j < WIDTH; j++) { unknowns[j - COLS] = shared_row[row_slot(seat, j, seat.group)]; }
             }
             let factor = reciprocal_or_zero(pivot);
@@ -53,35 +57,36 @@ fn substitute_back(seat: Seat) -> array<i32, ROWS> {
     return row_exponents;
 }
 
+fn write_result(member: u32, row: u32, col: u32, entry: Scalar) { x[at(params.x, member, row, col)] = entry; }
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) {
-    let seat = seat_of(thread_index(invocation));
+    let thread = thread_index(invocation);
+    let seat = seat_of(thread);
     let member = workgroup_id.x * TEAMS + seat.team;
     let exists = member < params.count;
     @unroll for (var j = COLS; j < WIDTH; j++) {
-        let side = (j - COLS) * GROUPS + seat.group;
-        @unroll for (var i = 0u; i < ROWS; i++) {
-            let row = i * SPLIT + seat.part;
-            if exists && row < params.rows && side < params.sides {
-                tile[j][i] = choose(ZERO, ONE, row == side);
-                if params.has_b != 0u { tile[j][i] = b[at(params.b, member, row, side)]; }
+        @unroll for (var i = 0u; i < ROWS; i++) { tile[j][i] = choose(ZERO, ONE, i * SPLIT + seat.part == (j - COLS) * GROUPS + seat.group); }
+    }
+    if params.has_b != 0u {
+        @unroll for (var j = COLS; j < WIDTH; j++) {
+            let side = min((j - COLS) * GROUPS + seat.group, params.sides - 1u);
+            @unroll for (var i = 0u; i < ROWS; i++) {
+                let row = i * SPLIT + seat.part;
+                tile[j][i] = choose(ZERO, b[at(params.b, min(member, params.count - 1u), min(row, params.rows - 1u), side)], row < params.rows);
             }
         }
     }
     let was_finite = load_scaled(seat, member);
-    let is_sound = eliminate(seat, params.rows, params.rows) && was_finite;
+    let is_sound = eliminate(seat, params.rows) && was_finite;
     let row_exponents = substitute_back(seat);
 
-    if !exists { return; }
     let status = select(STATUS_NOT_FINITE, select(STATUS_OK, STATUS_SINGULAR, is_singular), is_sound);
-    if seat.part == 0u && seat.group == 0u { statuses[at(params.statuses, member, 0u, 0u)] = status; }
+    if exists && seat.part == 0u && seat.group == 0u { statuses[at(params.statuses, member, 0u, 0u)] = status; }
     @unroll for (var j = COLS; j < WIDTH; j++) {
-        let side = (j - COLS) * GROUPS + seat.group;
         @unroll for (var i = 0u; i < ROWS; i++) {
-            if positions[i] < params.rows && side < params.sides {
-                let entry = shifted_far(tile[j][i], exponents[j] - row_exponents[i]);
-                x[at(params.x, member, positions[i], side)] = choose(entry, nan(), status != STATUS_OK);
-            }
+            tile[j][i] = choose(shifted_far(tile[j][i], exponents[j] - row_exponents[i]), nan(), status != STATUS_OK);
         }
     }
+    store(workgroup_id.x * TEAMS, thread, params.sides);
 }

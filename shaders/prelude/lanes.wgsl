@@ -12,10 +12,12 @@
     }
 
     var<private> own_lane: u32;
+    var<private> subgroup_lanes: u32;
 
     // `local_invocation_index` has no promised relation to subgroups.
     fn thread_index(invocation: Invocation) -> u32 {
         own_lane = invocation.lane;
+        subgroup_lanes = invocation.size;
         return invocation.subgroup * invocation.size + invocation.lane;
     }
 
@@ -45,6 +47,7 @@ fn lanes_sum_real(x: Real, width: u32) -> Real {
 }
 
 fn lanes_max_bits(x: u32, width: u32) -> u32 {
+    @if (LANES > 1u) { if width == LANES && subgroup_lanes == LANES { return subgroupMax(x); } }
     var largest = x;
     @unroll for (var mask = LANES / 2u; mask > 0u; mask /= 2u) {
         if mask < width { largest = max(largest, lane_xor_bits(largest, mask)); }

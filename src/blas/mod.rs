@@ -22,6 +22,6 @@ pub use condition::trcon;
 pub use gemm::{gemm, gemv, herk};
 pub use options::{Diagonal, Op, Side, Triangle};
 pub(crate) use product::Product;
-pub(crate) use triangular::Triangular;
 pub use triangular::trsm;
+pub(crate) use triangular::{Substitution, Triangular};
 pub use vector::{axpy, copy, dot, dotu, nrm2, scal};

@@ -116,35 +116,60 @@ impl Triangular {
         if b.is_empty() {
             return Ok(());
         }
-        let team = b.rows.next_power_of_two().max(SMALLEST_TEAM);
-        // Few columns are done soonest one to a team; many, with fewer reads of the triangle.
-        let columns = if b.cols * team > LARGEST_SUBSTITUTION * 64 || (b.count > 1 && b.cols > 1) { 4 } else { 1 };
-        let (teams, teams_a_member) = (LARGEST_SUBSTITUTION / team, b.cols.div_ceil(columns));
-        let kernel = Kernel::new(&SUBSTITUTE, b.device(), b.element)
-            .constant("THREADS", LARGEST_SUBSTITUTION)
-            .constant("SMALLEST_TEAM", SMALLEST_TEAM)
-            .constant("COLUMNS", columns)
+        let teams = Substitution::new([b.count, b.rows, b.cols], b);
+        let diagonal = match self.diagonal {
+            _ if reciprocals.is_some() => shader_constant!("blas/substitute", "DIAGONAL_RECIPROCALS"),
+            Diagonal::Stored => shader_constant!("blas/substitute", "DIAGONAL_STORED"),
+            Diagonal::Unit => shader_constant!("blas/substitute", "DIAGONAL_UNIT"),
+        };
+        let members_a_group = teams.cols_a_group() / b.cols.next_multiple_of(teams.columns);
+        let kernel = teams
+            .kernel(&SUBSTITUTE, b)
+            .constant("DIAGONAL", diagonal)
             .view("a", &self.a)
             .view("b", b)
             .optional_view("reciprocals", reciprocals)
             .multiply_adds([b.rows, b.rows, b.cols])
-            .uint("size", b.rows)
             .uint("cols", b.cols)
-            .uint("team", team)
-            .uint("members_a_group", teams / teams_a_member)
+            .uint("members_a_group", members_a_group)
             .uint("upper", self.upper.into())
-            .uint("conjugate", self.conjugate.into())
-            .uint(
-                "diagonal",
-                match self.diagonal {
-                    _ if reciprocals.is_some() => shader_constant!("blas/substitute", "DIAGONAL_RECIPROCALS"),
-                    Diagonal::Stored => shader_constant!("blas/substitute", "DIAGONAL_STORED"),
-                    Diagonal::Unit => shader_constant!("blas/substitute", "DIAGONAL_UNIT"),
-                },
-            );
-        match teams / teams_a_member {
-            0 => kernel.launch_flat(teams_a_member.div_ceil(teams), b.count),
+            .uint("conjugate", self.conjugate.into());
+        match members_a_group {
+            0 => kernel.launch_flat(b.cols.div_ceil(teams.cols_a_group()), b.count),
             members => kernel.launch_packed(members, b.count),
         }
+    }
+}
+
+/// How `shaders/blas/substitution.wgsl` deals right-hand sides out to teams of threads.
+pub(crate) struct Substitution {
+    size: usize,
+    team: usize,
+    /// The right-hand sides of one team.
+    columns: usize,
+}
+
+impl Substitution {
+    /// For right-hand sides of this shape, with the type and device of `like`.
+    pub(crate) fn new([count, size, cols]: [usize; 3], like: &RawView) -> Self {
+        let team = size.next_power_of_two().max(SMALLEST_TEAM);
+        // Few columns are done soonest one to a team; many, with fewer reads of the triangle.
+        let is_busy = (count * cols).saturating_mul(team) > like.device().tuning().direct.substitution_threads;
+        let most = 32 / like.element.bytes();
+        Self { size, team, columns: if is_busy && 2 * cols > most { most } else { 1 } }
+    }
+
+    pub(crate) fn cols_a_group(&self) -> usize {
+        LARGEST_SUBSTITUTION / self.team * self.columns
+    }
+
+    pub(crate) fn kernel<'a>(&self, shader: &'static Shader, like: &'a RawView) -> Kernel<'a> {
+        let is_roomy = like.device().capabilities().lanes >= 16 && like.element.bytes() <= 8;
+        Kernel::new(shader, like.device(), like.element)
+            .constant("THREADS", LARGEST_SUBSTITUTION)
+            .constant("COLUMNS", self.columns)
+            .constant("AHEAD", self.team.min(if is_roomy { 16 } else { 8 }))
+            .uint("size", self.size)
+            .uint("team", self.team)
     }
 }

@@ -1,14 +1,18 @@
-//! The untyped factorization: fused where a workgroup's registers hold a matrix, and else recursive over panels.
+//! The untyped factorization: fused where a workgroup's registers hold a matrix, and else by strips of panels.
 
 use std::ops::Range;
 
 use crate::Result;
-use crate::array::{RawView, Scaling, Statuses, StridedCopy};
+use crate::array::{Order, RawView, Scaling, Statuses};
+use crate::blas::factored::is_worth_staging;
 use crate::blas::{Product, Triangle};
-use crate::hermitian::{Hermitian, launch_tiles};
-use crate::kernel::{Kernel, Shader, shader};
+use crate::hermitian::Hermitian;
+use crate::kernel::{Kernel, Shader, shader, shader_constant};
+use crate::ranges::chunks;
+use crate::scalar::Element;
 
 static FUSED: Shader = shader!("cholesky/fused");
+static EXPONENTS: Shader = shader!("cholesky/exponents");
 static START: Shader = shader!("cholesky/start");
 static PANEL: Shader = shader!("cholesky/panel");
 static FINISH: Shader = shader!("cholesky/finish");
@@ -44,11 +48,12 @@ fn fused_layout(a: &RawView) -> Option<[usize; 2]> {
 
 fn fused(a: &Hermitian, l: &RawView, [side, tile]: [usize; 2], clears_upper: bool) -> Result<Statuses> {
     let statuses = Statuses::unwritten(l)?;
-    let threads = l.device().tuning().direct.group_threads.max(side * side);
+    let threads = l.device().tuning().direct.group_threads.max(side * side).max(l.device().capabilities().lanes);
     a.arguments(Kernel::new(&FUSED, l.device(), l.element))
         .constant("THREADS", threads)
         .constant("SIDE", side)
         .constant("TILE", tile)
+        .flag("STAGES", is_worth_staging(l, side, threads * (tile + 1) * (tile + 2)))
         .view("l", l)
         .view("statuses", statuses.raw())
         .uint("order", l.rows)
@@ -59,22 +64,50 @@ fn fused(a: &Hermitian, l: &RawView, [side, tile]: [usize; 2], clears_upper: boo
 }
 
 fn blocked(a: &Hermitian, l: &RawView, clears_upper: bool) -> Result<Statuses> {
-    let (device, statuses, diagonal) = (l.device(), a.measure()?.statuses, l.workspace(l.rows, 1)?);
-    StridedCopy::new(&a.view().diagonal(), &diagonal).run()?;
-    launch_tiles(a.arguments(Kernel::new(&START, device, l.element)).view("diagonal", &diagonal).view("l", l), l)?;
+    const THREADS: usize = 128;
+    let (device, tuning) = (l.device(), &l.device().tuning().direct);
+    let (exponents, words) = (l.workspace_of(Element::U32, l.rows, 1)?, l.workspace_of(Element::U32, 3, 1)?);
+    let (findings, failures) = (words.row_range(0..2), words.row_range(2..3));
+    Kernel::new(&EXPONENTS, device, l.element)
+        .constant("THREADS", THREADS)
+        .view("a", a.view())
+        .view("exponents", &exponents)
+        .view("findings", &words)
+        .uint("order", l.rows)
+        .uint("words", words.rows)
+        .launch_flat(l.rows.div_ceil(THREADS), l.count)?;
 
-    let tuning = &device.tuning().direct;
+    let side = if l.element.bytes() > 8 { 16 } else { 32 };
+    let tiles = l.rows.div_ceil(side);
+    a.stored_in(a.view().column_major_if(a.view().order()))
+        .arguments(Kernel::new(&START, device, l.element))
+        .constant("THREADS", THREADS)
+        .constant("SIDE", side)
+        .view("l", &l.column_major_if(l.order()))
+        .view("exponents", &exponents)
+        .view("findings", &findings)
+        .uint("order", l.rows)
+        .uint("clears_upper", clears_upper.into())
+        .uint("is_transposed", (l.order() == Order::RowMajor).into())
+        .uint("is_crossed", (l.order() != a.view().order()).into())
+        .launch_flat(tiles * (tiles + 1) / 2, l.count)?;
+
     let blocks = l.workspace(l.rows, tuning.cholesky_side * tuning.cholesky_panel_tile)?;
-    Panels { l, blocks: &blocks, statuses: &statuses }.factor(0..l.cols)?;
+    Panels { l, blocks: &blocks, failures: &failures }.factor_all()?;
 
-    let kernel = Kernel::new(&FINISH, device, l.element)
+    let statuses = Statuses::unwritten(l)?;
+    let strips = l.rows.div_ceil(shader_constant!("cholesky/finish", "ROWS"));
+    Kernel::new(&FINISH, device, l.element)
         .view("l", l)
         .view("blocks", &blocks)
-        .view("diagonal", &diagonal)
+        .view("exponents", &exponents)
+        .view("findings", &findings)
+        .view("failures", &failures)
         .view("statuses", statuses.raw())
+        .uint("order", l.rows)
         .uint("block_cols", blocks.cols)
-        .uint("clears_upper", clears_upper.into());
-    launch_tiles(kernel, l)?;
+        .uint("clears_upper", clears_upper.into())
+        .launch_flat(strips * l.rows.div_ceil(shader_constant!("cholesky/finish", "SPAN")), l.count)?;
     Ok(statuses)
 }
 
@@ -82,10 +115,22 @@ struct Panels<'a> {
     l: &'a RawView,
     /// The factored diagonal blocks, one under the other. It is as wide as a panel.
     blocks: &'a RawView,
-    statuses: &'a Statuses,
+    /// The status of each member's pivots.
+    failures: &'a RawView,
 }
 
 impl Panels<'_> {
+    /// Goes by wide strips of columns. Each is factored while the one before it is still updating the rest.
+    fn factor_all(&self) -> Result<()> {
+        let (order, width) = (self.l.rows, self.l.device().tuning().direct.cholesky_strip);
+        self.factor(0..width.min(order))?;
+        chunks(width..order, width).try_for_each(|next| {
+            let done = next.start - width..next.start;
+            let look_ahead = || self.update(done.clone(), next.clone()).and_then(|()| self.factor(next.clone()));
+            self.l.device().side_by_side(look_ahead, || self.update(done.clone(), next.end..order))
+        })
+    }
+
     /// Factors these columns, which those before them have updated. Halving them makes most products deep.
     fn factor(&self, cols: Range<usize>) -> Result<()> {
         if cols.len() <= self.blocks.cols {
@@ -93,12 +138,17 @@ impl Panels<'_> {
         }
         let middle = cols.start + (cols.len() / 2).next_multiple_of(self.blocks.cols);
         self.factor(cols.start..middle)?;
-        let finished = self.l.block(middle..self.l.rows, cols.start..middle);
-        Product::new(&finished, &finished.row_range(0..cols.end - middle))
+        self.update(cols.start..middle, middle..cols.end)?;
+        self.factor(middle..cols.end)
+    }
+
+    /// Eliminates with the `factored` columns in those `later`.
+    fn update(&self, factored: Range<usize>, later: Range<usize>) -> Result<()> {
+        let finished = self.l.block(later.start..self.l.rows, factored);
+        Product::new(&finished, &finished.row_range(0..later.len()))
             .adjoint_right()
             .hermitian(Triangle::Lower)
-            .subtract_from(&self.l.block(middle..self.l.rows, middle..cols.end))?;
-        self.factor(middle..cols.end)
+            .subtract_from(&self.l.block(later.start..self.l.rows, later))
     }
 
     fn factor_panel(&self, cols: Range<usize>) -> Result<()> {
@@ -110,7 +160,7 @@ impl Panels<'_> {
             .constant("BELOW", tuning.cholesky_panel_below)
             .view("panel", &panel)
             .view("block", &self.blocks.row_range(cols.clone()))
-            .view("statuses", self.statuses.raw())
+            .view("failures", self.failures)
             .uint("rows", panel.rows)
             .uint("cols", panel.cols)
             .uint("first_pivot", cols.start)

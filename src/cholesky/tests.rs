@@ -61,6 +61,8 @@ fn without_subnormals<T: Scalar>(a: HostMatrix) -> HostMatrix {
 const ORDERS: [usize; 6] = [3, 7, 8, 17, 32, 53];
 
 fn factors_keep_their_digits_in_any_units<T: Scalar>(gpu: &Device) {
+    let gpu = &gpu
+        .tuned(|tuning| tuning.direct.cholesky_strip = tuning.direct.cholesky_side * tuning.direct.cholesky_panel_tile);
     for_some(14, (0..1000u64, 0..ORDERS.len(), 0..3usize), |(seed, size, choice)| {
         let (order, triangle) = (ORDERS[size], [None, Some(Triangle::Lower), Some(Triangle::Upper)][choice]);
         let (a, ends) = (definite::<T>(seed, order), extremes::<T>());
@@ -136,6 +138,17 @@ fn a_failed_member_names_its_cause_and_spoils_no_other() {
             assert_eq!(failed, [true, false, true, true]);
         }
         assert_factors::<f32>(&a, &HostMatrix::read_all(&cholesky.l().partial())[1]);
+    }
+}
+
+/// Workgroups that are full of members write them by a path of their own.
+#[test]
+fn many_small_members_are_factored_with_and_without_a_stage() {
+    for (order, shortest_run) in [(3, 32), (8, 32), (8, 0)] {
+        let gpu = &devices()[0].tuned(|tuning| tuning.direct.shortest_run = shortest_run);
+        let members = Vec::from_iter((0..70).map(|seed| definite::<f32>(seed, order)));
+        let factors = HostMatrix::read_all(&HostMatrix::to_batch::<f32>(&members, gpu).cholesky().unwrap().l());
+        members.iter().zip(&factors).for_each(|(a, l)| assert_factors::<f32>(a, l));
     }
 }
 

@@ -32,7 +32,6 @@ impl Device {
     /// Runs `urgent`, a chain of launches that leaves most of the device idle, while `background` fills the rest. Neither
     /// may touch what the other writes. Both are complete before the launches that follow. Inside either of them, a
     /// further pair runs in its order.
-    #[allow(dead_code, reason = "the factorizations are about to use it")]
     pub(crate) fn side_by_side<R>(
         &self,
         urgent: impl FnOnce() -> Result<R>,

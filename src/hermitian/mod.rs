@@ -46,6 +46,11 @@ impl Hermitian {
         kernel.view("a", &self.stored).uint("conjugate", self.conjugate.into()).uint("checks", self.checks.into())
     }
 
+    /// The same options for another view, such as the transpose of this one.
+    pub(crate) fn stored_in(&self, stored: RawView) -> Self {
+        Self { stored, ..*self }
+    }
+
     /// Like [`Scaling::measure`], with the status `NotHermitian` too.
     pub(crate) fn measure(&self) -> Result<Scaling> {
         const THREADS: usize = 64;

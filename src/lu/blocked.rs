@@ -1,19 +1,18 @@
-//! Toledo's recursive LU over panels. A panel that one workgroup holds gets partial pivoting, and a taller one the
-//! tournament pivoting of Grigori, Demmel and Xiang, unless its multipliers turn out large.
+//! Right-looking LU on two levels: panels update only their own block of columns, and blocks update the rest. Each block
+//! is factored while the one before it is still updating.
 
 use std::ops::Range;
 
-use super::fused::{self, Outputs};
-use super::layout::Layout;
+use super::panel::Panels;
 use crate::Result;
 use crate::array::RawView;
-use crate::blas::{Product, Triangular};
+use crate::blas::{Product, Substitution};
 use crate::kernel::{Kernel, Shader, shader};
+use crate::ranges::chunks;
 use crate::scalar::Element;
+use crate::tuning::LARGEST_SUBSTITUTION;
 
-static SELECT: Shader = shader!("lu/select");
-static MULTIPLIERS: Shader = shader!("lu/multipliers");
-static REPAIR: Shader = shader!("lu/repair");
+static TRACE: Shader = shader!("lu/trace");
 static INTERCHANGE: Shader = shader!("lu/interchange");
 
 /// Overwrites `a`, whose columns are scaled to about 1, with its packed factors.
@@ -21,121 +20,71 @@ pub(super) fn factor(a: &RawView, pivots: &RawView) -> Result<()> {
     if a.is_empty() {
         return Ok(());
     }
-    let (panels, steps) = (Panels { a, pivots, layout: Layout::panel(a) }, pivots.rows);
-    panels.factor(0..steps)?;
-    if steps < a.cols { panels.update(0..steps, steps..a.cols) } else { Ok(()) }
-}
-
-struct Panels<'a> {
-    a: &'a RawView,
-    pivots: &'a RawView,
-    layout: Layout,
-}
-
-impl Panels<'_> {
-    /// Factors these columns, which those before them have updated. Halving them makes most products deep.
-    fn factor(&self, cols: Range<usize>) -> Result<()> {
-        if cols.len() <= self.layout.width() {
-            return self.factor_panel(cols);
-        }
-        let middle = cols.start + (cols.len() / 2).next_multiple_of(self.layout.width());
-        self.factor(cols.start..middle)?;
-        self.update(cols.start..middle, middle..cols.end)?;
-        self.factor(middle..cols.end)
+    let (steps, width) = (pivots.rows, a.device().tuning().direct.lu_block);
+    if steps <= width {
+        return factor_panels(a, pivots, 0..steps, a.cols);
     }
-
-    /// Eliminates with the `factored` columns in those `later`.
-    fn update(&self, factored: Range<usize>, later: Range<usize>) -> Result<()> {
-        let (u, below) = (self.a.block(factored.clone(), later.clone()), factored.end..self.a.rows);
-        Triangular::unit_lower(&self.a.block(factored.clone(), factored.clone())).solve(&u)?;
-        Product::new(&self.a.block(below.clone(), factored), &u).subtract_from(&self.a.block(below, later))
-    }
-
-    fn factor_panel(&self, cols: Range<usize>) -> Result<()> {
-        let (panel, pivots) =
-            (self.a.block(cols.start..self.a.rows, cols.clone()), self.pivots.row_range(cols.clone()));
-        if panel.rows <= self.layout.height() {
-            let outputs =
-                Outputs { packed: &panel, pivots: &pivots, first_row: cols.start, exponents: None, statuses: None };
-            fused::factor(self.layout.shortened_for(panel.rows), &panel, &outputs)?;
-            return self.interchange(&pivots, cols.start, cols.len());
-        }
-        const THREADS: usize = 64;
-        const REPAIR_THREADS: usize = 256;
-        let needs_repair = panel.workspace_of(Element::U32, 1, 1)?;
-        let block = self.tournament(&panel, &pivots, &needs_repair, cols.start)?;
-        let copy = panel.workspace(panel.rows, panel.cols)?;
-        let kernel = |shader, threads| {
-            Kernel::new(shader, panel.device(), panel.element)
-                .constant("THREADS", threads)
-                .constant("PANEL", block.cols)
-                .view("panel", &panel)
-                .view("pivots", &pivots)
-                .view("copy", &copy)
-                .view("needs_repair", &needs_repair)
-                .uint("rows", panel.rows)
-                .uint("cols", panel.cols)
-                .uint("first_row", cols.start)
+    let mut block = factor_block(a, pivots, 0..width)?;
+    for next in chunks(width..steps, width) {
+        let look_ahead = || {
+            block.apply(a, 0..0, next.clone())?;
+            factor_block(a, pivots, next.clone())
         };
-        kernel(&MULTIPLIERS, THREADS)
-            .view("block", &block)
-            .multiply_adds([panel.rows, panel.cols, panel.cols])
-            .launch_flat(panel.rows.div_ceil(THREADS), panel.count)?;
-        kernel(&REPAIR, REPAIR_THREADS).launch([1, 1], panel.count)?;
-        self.interchange(&pivots, cols.start, 0)
+        block = a.device().side_by_side(look_ahead, || block.apply(a, 0..block.cols.start, next.end..a.cols))?;
     }
+    block.apply(a, 0..block.cols.start, steps..a.cols)
+}
 
-    /// Writes the `pivots` of a panel, and returns the factors of its pivot rows in a square of the full width.
-    fn tournament(
-        &self,
-        panel: &RawView,
-        pivots: &RawView,
-        needs_repair: &RawView,
-        first_row: usize,
-    ) -> Result<RawView> {
-        debug_assert!(self.layout.height() >= 2 * self.layout.width(), "a round would not halve the candidates");
-        let block = panel.workspace(self.layout.width(), self.layout.width())?;
-        let mut candidates: Option<RawView> = None;
-        loop {
-            let rows = candidates.as_ref().map_or(panel.rows, |listed| listed.rows);
-            let groups = rows.div_ceil(self.layout.height());
-            let winners =
-                if groups == 1 { pivots.clone() } else { panel.workspace_of(Element::U32, groups * panel.cols, 1)? };
-            let layout = if groups == 1 { self.layout.shortened_for(rows) } else { self.layout };
-            layout
-                .kernel(&SELECT, panel)
-                .view("panel", panel)
-                .optional_view("candidates", candidates.as_ref())
-                .view("winners", &winners)
-                .view("block", &block)
-                .view("needs_repair", needs_repair)
-                .uint("rows", rows)
-                .uint("is_listed", candidates.is_some().into())
-                .uint("groups", groups)
-                .uint("first_row", first_row)
-                .launch_flat(groups, panel.count)?;
-            if groups == 1 {
-                return Ok(block);
-            }
-            candidates = Some(winners);
-        }
-    }
+/// Factors these columns, which those before them have updated, and touches no others.
+fn factor_block(a: &RawView, pivots: &RawView, cols: Range<usize>) -> Result<Eliminated> {
+    factor_panels(a, pivots, cols.clone(), cols.end)?;
+    let moves = a.workspace_of(Element::U32, cols.len(), 2)?;
+    Kernel::new(&TRACE, a.device(), Element::U32)
+        .constant("THREADS", LARGEST_SUBSTITUTION)
+        .view("pivots", &pivots.row_range(cols.clone()))
+        .view("moves", &moves)
+        .uint("steps", cols.len())
+        .uint("first_row", cols.start)
+        .launch([1, 1], a.count)?;
+    Ok(Eliminated { cols, moves })
+}
 
-    /// Applies the `pivots` of the panel that starts at `first` to all columns but the `skipped` ones from there on.
-    fn interchange(&self, pivots: &RawView, first: usize, skipped: usize) -> Result<()> {
-        const COLUMNS: usize = 4;
-        const TEAMS: usize = 4;
-        let cols = self.a.cols - skipped;
-        Kernel::new(&INTERCHANGE, self.a.device(), self.a.element)
-            .constant("THREADS", TEAMS * 2 * self.layout.width())
-            .constant("PANEL", self.layout.width())
-            .constant("COLUMNS", COLUMNS)
-            .view("a", self.a)
-            .view("pivots", pivots)
-            .uint("cols", cols)
-            .uint("skipped", skipped)
-            .uint("first", first)
-            .uint("steps", pivots.rows)
-            .launch_flat(cols.div_ceil(TEAMS * COLUMNS), self.a.count)
+/// Likewise, and eliminates in the columns after them up to `end`.
+fn factor_panels(a: &RawView, pivots: &RawView, cols: Range<usize>, end: usize) -> Result<()> {
+    let panels = Panels::of(a);
+    chunks(cols.clone(), panels.width).try_for_each(|own| {
+        let moves =
+            panels.factor(&a.block(own.start..a.rows, own.clone()), &pivots.row_range(own.clone()), own.start)?;
+        Eliminated { cols: own.clone(), moves }.apply(a, cols.start..own.start, own.end..end)
+    })
+}
+
+/// Factored columns, with their interchanges in the form of `shaders/lu/moves.wgsl`.
+struct Eliminated {
+    cols: Range<usize>,
+    moves: RawView,
+}
+
+impl Eliminated {
+    /// Interchanges the rows of the columns `left` and `right`, and eliminates in the latter.
+    fn apply(&self, a: &RawView, left: Range<usize>, right: Range<usize>) -> Result<()> {
+        let (size, others) = (self.cols.len(), left.len() + right.len());
+        let teams = Substitution::new([a.count, size, others], a);
+        let [left_groups, right_groups] = [&left, &right].map(|cols| cols.len().div_ceil(teams.cols_a_group()));
+        teams
+            .kernel(&INTERCHANGE, a)
+            .view("a", &a.row_range(self.cols.start..a.rows))
+            .view("moves", &self.moves)
+            .uint("factored", self.cols.start)
+            .uint("left_start", left.start)
+            .uint("left_end", left.end)
+            .uint("left_groups", left_groups)
+            .uint("right_start", right.start)
+            .uint("right_end", right.end)
+            .multiply_adds([size, size, others])
+            .launch_flat(left_groups + right_groups, a.count)?;
+        let below = self.cols.end..a.rows;
+        Product::new(&a.block(below.clone(), self.cols.clone()), &a.block(self.cols.clone(), right.clone()))
+            .subtract_from(&a.block(below, right))
     }
 }

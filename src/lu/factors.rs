@@ -39,13 +39,7 @@ impl Factors {
         let Some(layout) = Layout::fused(a, 0) else { return Self::blocked(a, packed) };
         let (pivots, exponents) = (pivots_for(a)?, a.workspace_of(Element::U32, a.cols, 1)?);
         let statuses = Statuses::unwritten(a)?;
-        let outputs = Outputs {
-            packed: &packed,
-            pivots: &pivots,
-            first_row: 0,
-            exponents: Some(&exponents),
-            statuses: Some(&statuses),
-        };
+        let outputs = Outputs { packed: &packed, pivots: &pivots, exponents: Some(&exponents), statuses: &statuses };
         fused::factor(layout, a, &outputs)?;
         Ok(Self { packed, pivots, exponents, statuses })
     }
@@ -116,7 +110,7 @@ pub(super) fn factor_in_place(a: &RawView) -> Result<(RawView, Statuses)> {
         return Ok((factors.pivots, factors.statuses));
     };
     let (pivots, statuses) = (pivots_for(a)?, Statuses::unwritten(a)?);
-    let outputs = Outputs { packed: a, pivots: &pivots, first_row: 0, exponents: None, statuses: Some(&statuses) };
+    let outputs = Outputs { packed: a, pivots: &pivots, exponents: None, statuses: &statuses };
     fused::factor(layout, a, &outputs)?;
     Ok((pivots, statuses))
 }

@@ -15,11 +15,9 @@ pub(super) struct Outputs<'a> {
     /// It may be A itself.
     pub(super) packed: &'a RawView,
     pub(super) pivots: &'a RawView,
-    /// It is added to each pivot.
-    pub(super) first_row: usize,
     /// If there are any, U is left with its columns scaled down by them.
     pub(super) exponents: Option<&'a RawView>,
-    pub(super) statuses: Option<&'a Statuses>,
+    pub(super) statuses: &'a Statuses,
 }
 
 /// A member that is not finite becomes NaN.
@@ -30,11 +28,10 @@ pub(super) fn factor(layout: Layout, a: &RawView, outputs: &Outputs<'_>) -> Resu
         .view("packed", outputs.packed)
         .view("pivots", outputs.pivots)
         .optional_view("col_words", outputs.exponents)
-        .optional_view("statuses", outputs.statuses.map(Statuses::raw))
+        .view("statuses", outputs.statuses.raw())
         .uint("rows", a.rows)
-        .uint("first_row", outputs.first_row)
-        .uint("stays_scaled", outputs.exponents.is_some().into())
-        .uint("has_statuses", outputs.statuses.is_some().into())
+        .flag("STAYS_SCALED", outputs.exponents.is_some())
+        .flag("STAGES", layout.stages(a))
         .launch_packed(layout.members_a_workgroup(), a.count)
 }
 
@@ -44,6 +41,7 @@ pub(super) fn solve(layout: Layout, a: &RawView, b: Option<&RawView>, x: &RawVie
     layout
         .kernel(&SOLVE, a)
         .view("a", a)
+        .flag("STAGES", layout.stages(a))
         .optional_view("b", b)
         .view("x", x)
         .view("statuses", statuses.raw())

@@ -1,7 +1,8 @@
 //! How `shaders/lu/eliminate.wgsl` deals a matrix out to the registers of a team of threads.
 
 use crate::array::RawView;
-use crate::kernel::{Kernel, Shader};
+use crate::blas::factored::is_worth_staging;
+use crate::kernel::{Kernel, Shader, bucket};
 
 /// The names are those of the kernels' constants.
 #[derive(Clone, Copy)]
@@ -24,16 +25,31 @@ impl Layout {
         if a.is_empty() {
             return None;
         }
+        let layout = |split: usize, groups: usize| {
+            let threads = split.saturating_mul(groups).max(tuning.group_threads).max(capabilities.lanes);
+            let (rows, cols, extra) = (a.rows.div_ceil(split), bucket(a.cols.div_ceil(groups)), sides.div_ceil(groups));
+            Self { threads, groups, split, rows, cols, extra }
+        };
         // A small team reads short runs of a column, so it takes only small matrices.
         let is_small = a.rows.max(a.cols) <= 2 * tuning.solitary_tile;
         let most_tile = if is_small { tuning.solitary_tile.min(tuning.most_tile) } else { tuning.most_tile };
-        let mut layouts = (1..=most_tile).rev().map(|tile| {
+        let square = (1..=most_tile).rev().map(|tile| {
             let [split, groups] = [a.rows, a.cols].map(|len| len.div_ceil(tile).next_power_of_two());
-            let threads = split.saturating_mul(groups).max(tuning.group_threads).max(capabilities.lanes);
-            let (rows, cols, extra) = (a.rows.div_ceil(split), a.cols.div_ceil(groups), sides.div_ceil(groups));
-            Self { threads, groups, split, rows, cols, extra }
+            layout(split, groups)
         });
-        layouts.find(|layout| {
+        // Choosing a pivot costs each thread something for each of its rows, so few and long ones are best.
+        let split = a.rows.next_power_of_two().min(capabilities.lanes);
+        let shuffled = (0..=tuning.lu_threads.ilog2()).map(|power| layout(split, 1 << power)).filter(|layout| {
+            let is_solitary = a.rows.max(a.cols) <= tuning.solitary_tile;
+            let entries = layout.rows * (layout.cols + layout.extra);
+            !is_solitary
+                && capabilities.lanes > 1
+                && layout.rows <= tuning.most_tile
+                && layout.cols <= tuning.lu_longest_row
+                && (layout.groups == 1 || layout.cols <= tuning.lu_longest_row / 2)
+                && entries <= tuning.most_tile * tuning.most_tile * if sides > 0 { 2 } else { 1 }
+        });
+        shuffled.chain(square).find(|layout| {
             layout.groups.saturating_mul(layout.split) <= tuning.lu_threads
                 && layout.extra <= tuning.most_tile
                 && layout.rows * (layout.cols + layout.extra) * a.element.bytes() <= 4 * tuning.most_words
@@ -41,29 +57,15 @@ impl Layout {
         })
     }
 
-    /// A whole workgroup for a panel of `a`, with as many rows as it can hold.
-    pub(super) fn panel(a: &RawView) -> Self {
-        let (tuning, capabilities) = (&a.device().tuning().direct, a.device().capabilities());
-        let (threads, groups) = (tuning.lu_threads.max(capabilities.lanes), tuning.lu_panel_groups);
-        let cols = tuning.lu_panel / groups;
-        let rows = (4 * tuning.most_words / (cols * a.element.bytes())).clamp(1, tuning.most_tile);
-        Self { threads, groups, split: threads / groups, rows, cols, extra: 0 }
-    }
-
-    /// This layout, or one of half the height if that holds so many rows. More heights would be more variants.
-    pub(super) fn shortened_for(self, rows: usize) -> Self {
-        let half = Self { rows: self.rows.div_ceil(2), ..self };
-        if rows <= half.height() { half } else { self }
+    /// Whether the results go through `shaders/blas/factored/stage.wgsl`.
+    pub(super) fn stages(&self, a: &RawView) -> bool {
+        let cols = if self.extra > 0 { self.extra } else { self.cols };
+        self.split * self.groups == 1 && is_worth_staging(a, 1, self.threads * (self.rows + 1) * (cols + 1))
     }
 
     /// The most rows of a member.
-    pub(super) fn height(&self) -> usize {
+    fn height(&self) -> usize {
         self.rows * self.split
-    }
-
-    /// The most columns of a member.
-    pub(super) fn width(&self) -> usize {
-        self.cols * self.groups
     }
 
     pub(super) fn members_a_workgroup(&self) -> usize {
@@ -72,7 +74,7 @@ impl Layout {
 
     /// A row and a column for each team, with a word beside each of their entries at most.
     fn workgroup_bytes(&self, a: &RawView) -> usize {
-        let entries = self.height() + (self.cols + self.extra) * self.groups + 1;
+        let entries = 2 * self.height() + (self.cols + self.extra) * self.groups + 1;
         self.members_a_workgroup() * entries * (a.element.bytes() + 4) + 64
     }
 

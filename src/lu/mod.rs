@@ -2,7 +2,7 @@
 //! upper triangular.
 //!
 //! Each column is first scaled by a power of two, which changes no pivot. A small matrix is factored in registers with
-//! partial pivoting. A large one goes by Toledo's recursion over panels, and a panel that is too tall for one workgroup
+//! partial pivoting. A large one goes by blocks of panels, with look-ahead, and a panel that is too tall for one workgroup
 //! gets its pivots from the tournament of Grigori, Demmel and Xiang, whose multipliers may somewhat exceed 1. If one exceeds 8, the
 //! panel is factored again with partial pivoting.
 //!
@@ -17,6 +17,7 @@ mod factors;
 mod fused;
 mod lapack;
 mod layout;
+mod panel;
 #[cfg(test)]
 pub(crate) mod tests;
 

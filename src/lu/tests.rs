@@ -10,7 +10,9 @@ use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, for_so
 use crate::{Batch, Device, Matrix, Result, Scalar, Status, Vector};
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
-    [3, 40, 700].into_iter().try_for_each(|order| use_all(&Batch::<T>::zeros(gpu, 2, order, order)?))
+    [3, 8, 40, 700].into_iter().try_for_each(|order| use_all(&Batch::<T>::zeros(gpu, 2, order, order)?))?;
+    getrf(&mut Matrix::<T>::zeros(gpu, 3, 3)?)?;
+    Matrix::<T>::zeros(gpu, 9000, 40)?.lu().map(drop)
 }
 
 pub(crate) fn tour<T: Scalar>(gpu: &Device) -> Result<()> {
@@ -39,11 +41,13 @@ pub(crate) fn check_each_path<T: Scalar>(gpu: &Device) {
     }
 }
 
-/// Matrices of more than 16 rows or columns go by panels of 8 columns, and those of more than 32 rows by a tournament.
+/// Matrices of more than about 16 rows or columns go by blocks of two panels of 8 columns. Those panels get a tournament
+/// from 33 or 65 rows on, by the scalar.
 fn with_small_workgroups(gpu: &Device) -> Device {
     gpu.tuned(|tuning| {
         let direct = &mut tuning.direct;
-        (direct.most_tile, direct.lu_threads, direct.lu_panel, direct.lu_panel_groups) = (4, 16, 8, 2);
+        (direct.most_tile, direct.lu_threads) = (4, 16);
+        (direct.lu_panel, direct.lu_panel_threads, direct.lu_block) = (8, 16, 16);
     })
 }
 
@@ -79,6 +83,30 @@ fn hard_matrices_of_any_shape_are_factored<T: Scalar>(gpu: &Device) {
     };
     [(1, 3, 3), (2, 5, 14), (3, 150, 19)].into_iter().for_each(check);
     for_some(4, (0..1000u64, 17..50usize, 17..50usize), check);
+}
+
+/// Each way for a team to exchange its pivot rows, and for a panel's workgroup, with teams that have no member.
+#[test]
+fn every_layout_gives_the_pivots_of_lapack() {
+    let wide = devices()[0].tuned(|tuning| tuning.direct.lu_panel_threads = 256);
+    let small = with_small_workgroups(&devices()[0]);
+    for (gpu, rows, cols) in [(&wide, 4, 4), (&wide, 8, 8), (&wide, 15, 15), (&wide, 200, 9), (&small, 31, 53)] {
+        // Column 0 is all ties, and so is column 1 once the first row is taken off.
+        let member = |seed| {
+            let random = normal::<f32>(seed, rows, cols);
+            HostMatrix::from_fn(
+                rows,
+                cols,
+                |i, j| if j < 2 { f64::from(i > 0 || j == 0).into() } else { random[(i, j)] },
+            )
+        };
+        let members = [1, 2, 3].map(member);
+        let lu = HostMatrix::to_batch::<f32>(&members, gpu).lu().unwrap();
+        assert_factors("LU", &members, &lu);
+        assert!(lu.permutation().unwrap().read().unwrap().chunks(rows).all(|p| p[..2] == [0, 1]));
+        let l = HostMatrix::read_all(&lu.l().unwrap());
+        assert!(l.iter().flat_map(|l| &l.entries).all(|entry| entry.norm() <= 1.001));
+    }
 }
 
 /// In the last round the zero column uses up row 1. Its twin, row 20, has lost the first round, and is left with a 1 in

@@ -1,6 +1,6 @@
 //! How Cholesky and LU deal matrices and panels out to the registers of a workgroup.
 
-use super::{knob, thread_words};
+use super::{busy_threads, knob, thread_words};
 use crate::hardware::DeviceInfo;
 
 #[derive(Debug, Clone)]
@@ -13,17 +13,27 @@ pub(crate) struct DirectTuning {
     pub(crate) solitary_tile: usize,
     /// The fewest threads in a workgroup of a fused kernel.
     pub(crate) group_threads: usize,
+    /// The fewest neighbouring bytes that a team of a fused kernel reads or writes without going through workgroup memory.
+    pub(crate) shortest_run: usize,
     /// The most threads along a column of a fused Cholesky factorization or of its panel: a power of two up to 16.
     pub(crate) cholesky_side: usize,
     /// Of a Cholesky panel, the columns that a thread has a share of, and the rows under the diagonal block.
     pub(crate) cholesky_panel_tile: usize,
     pub(crate) cholesky_panel_below: usize,
-    /// The most threads for one matrix or panel of LU: a power of two.
+    /// The columns of a strip of Cholesky panels: a multiple of a panel's.
+    pub(crate) cholesky_strip: usize,
+    /// The most threads for one matrix of LU: a power of two.
     pub(crate) lu_threads: usize,
-    /// The columns of a panel of LU: 8, 16 or 32.
+    /// The most columns of it that a thread has a share of, if those that share a column can exchange by shuffles.
+    pub(crate) lu_longest_row: usize,
+    /// The most columns of a panel of LU: 8, 16 or 32.
     pub(crate) lu_panel: usize,
-    /// The threads that have different columns of that panel: a power of two, at most `lu_panel`.
-    pub(crate) lu_panel_groups: usize,
+    /// The threads that hold its rows: a power of two, at least twice `lu_panel`.
+    pub(crate) lu_panel_threads: usize,
+    /// The columns of a block of panels: a multiple of `lu_panel`, at most 256.
+    pub(crate) lu_block: usize,
+    /// The most threads with which a substitution gives each right-hand side a team of its own.
+    pub(crate) substitution_threads: usize,
 }
 
 impl DirectTuning {
@@ -35,12 +45,17 @@ impl DirectTuning {
             most_tile: choose("direct.most_tile", 8, 4),
             solitary_tile: knob("direct.solitary_tile", 4),
             group_threads: choose("direct.group_threads", 64, 16),
+            shortest_run: knob("direct.shortest_run", 32),
             cholesky_side: choose("direct.cholesky_side", 16, 4),
             cholesky_panel_tile: knob("direct.cholesky_panel_tile", 4),
             cholesky_panel_below: knob("direct.cholesky_panel_below", 4),
+            cholesky_strip: knob("direct.cholesky_strip", 512),
+            lu_longest_row: choose("direct.lu_longest_row", 32, 8),
             lu_threads: choose("direct.lu_threads", 256, 64),
             lu_panel: choose("direct.lu_panel", 32, 8),
-            lu_panel_groups: choose("direct.lu_panel_groups", 4, 2),
+            lu_panel_threads: choose("direct.lu_panel_threads", 256, 64),
+            lu_block: choose("direct.lu_block", 256, 64),
+            substitution_threads: knob("direct.substitution_threads", 4) * busy_threads(&info.hardware),
         }
     }
 }

@@ -97,3 +97,10 @@ pub(crate) fn require_system(routine: &'static str, a: &RawView, b: &RawView) ->
     }
     Err(Error::shape(routine, format!("A is {a}, so B needs {} rows for each member, but is {b}", a.rows)))
 }
+
+/// Whether a fused kernel, of whose threads `side` are neighbours in a column of `a`, should go through so many entries of
+/// `shaders/blas/factored/stage.wgsl`.
+pub(crate) fn is_worth_staging(a: &RawView, side: usize, entries: usize) -> bool {
+    let spare = a.device().capabilities().workgroup_bytes * 3 / 4;
+    side * a.element.bytes() < a.device().tuning().direct.shortest_run && entries * a.element.bytes() <= spare
+}

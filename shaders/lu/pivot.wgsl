@@ -1,3 +1,12 @@
+// Comparing candidates for a pivot, and dividing by it.
+
+// The leading bits of an entry's size, with any sign. That of a complex entry is within 12% of its modulus, and needs no square.
+fn size_bits(entry: Scalar) -> u32 {
+    var size = re(entry);
+    @if (IS_COMPLEX) { size = fma(min(abs(re(entry)), abs(im(entry))), Real(0.5), max(abs(re(entry)), abs(im(entry)))); }
+    return high_bits(size);
+}
+
 // 1 / pivot. A zero pivot has only zeros under it, whose multipliers are 0.
 fn reciprocal_or_zero(pivot: Scalar) -> Scalar {
     let divisor = choose(pivot, ONE, is_zero(pivot));
