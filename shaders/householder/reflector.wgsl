@@ -9,7 +9,7 @@ fn reflector_of(alpha: Scalar, squares: Real) -> Reflector {
     let beta = select(-norm, norm, has_sign_bit(re(alpha)));
     // The two terms have the same sign, so nothing cancels.
     let pivot = from_parts(re(alpha) - beta, im(alpha));
-    let tau = scale(pivot, divide(Real(-1.0), beta));
+    let tau = scale(pivot, -divide(Real(1.0), beta));
     @if (IS_COMPLEX) {
         return Reflector(beta, tau, scale(conj(pivot), divide(Real(1.0), abs_squared(pivot))));
     } @else {

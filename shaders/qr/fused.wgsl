@@ -3,23 +3,42 @@
 // A team of GROUPS x SPLIT threads holds one matrix. Its columns are dealt out to the groups, COLS each, and a group's
 // rows to its SPLIT threads, ROWS each, in runs of RUN. For every column, its group makes the reflector and all groups
 // apply it.
+//
+// If it REDUCES a least-squares problem, every group also holds the right-hand side b, and reflects that too. Then the
+// reflectors are not stored: `packed` takes R, and `side` takes Qᴴ b, scaled down as `side_words` says.
 
 @include("array/scaling")
 @include("qr/scaled_reflector")
 
-struct Params { a: View, packed: View, tau: View, words: View, count: u32, rows: u32, cols: u32 }
+struct Params {
+    a: View,
+    packed: View,
+    words: View,
+    @if (REDUCES) { b: View, side: View, side_words: View, } @else { tau: View, }
+    count: u32,
+    rows: u32,
+    cols: u32,
+}
 
 @if (LOADS_PACKS) { alias Loaded = Pack; } @else { alias Loaded = Scalar; }
 @if (RUN > 1u) { alias Stored = Pack; } @else { alias Stored = Scalar; }
 
 @group(0) @binding(0) var<storage, read> a: array<Loaded>;
 @group(0) @binding(1) var<storage, read_write> packed: array<Stored>;
-@group(0) @binding(2) var<storage, read_write> tau: array<Scalar>;
 // The magnitude bits of each member's largest entry, and its status.
-@group(0) @binding(3) var<storage, read_write> words: array<u32>;
+@group(0) @binding(2) var<storage, read_write> words: array<u32>;
+@if (REDUCES) {
+    @group(0) @binding(3) var<storage, read> b: array<Scalar>;
+    @group(0) @binding(4) var<storage, read_write> side: array<Scalar>;
+    // The status is that of the whole problem.
+    @group(0) @binding(5) var<storage, read_write> side_words: array<u32>;
+} @else {
+    @group(0) @binding(3) var<storage, read_write> tau: array<Scalar>;
+}
 
 const TEAM = GROUPS * SPLIT;
 const TEAMS = THREADS / TEAM;
+const HELD = COLS + u32(REDUCES);
 const PACKS = (ROWS + PACK - 1u) / PACK;
 
 // A team within one subgroup needs neither workgroup memory nor barriers.
@@ -42,7 +61,7 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
     let rows = select(0u, params.rows, member < params.count);
     let steps = min(params.rows, params.cols);
 
-    var tile: array<array<Scalar, ROWS>, COLS>;
+    var tile: array<array<Scalar, ROWS>, HELD>;
     @unroll for (var c = 0u; c < COLS; c++) {
         let first = at(params.a, member, part * RUN, c * GROUPS + group);
         let height = select(0u, rows, c * GROUPS + group < params.cols);
@@ -57,13 +76,19 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
             }
         }
     }
-    var exponents: array<i32, COLS>;
+    @if (REDUCES) {
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            if row_of(i, part) < rows { tile[COLS][i] = b[at(params.b, member, row_of(i, part), 0u)]; }
+        }
+    }
+    var exponents: array<i32, HELD>;
     var largest = 0u;
-    @unroll for (var c = 0u; c < COLS; c++) {
+    var side_bits = 0u;
+    @unroll for (var c = 0u; c < HELD; c++) {
         var bits = 0u;
         @unroll for (var i = 0u; i < ROWS; i++) { bits = max(bits, magnitude_bits(tile[c][i])); }
         bits = lanes_max_bits(bits, SPLIT);
-        largest = max(largest, bits);
+        @if (c < COLS) { largest = max(largest, bits); } @else { side_bits = bits; }
         exponents[c] = exponent_of(bits);
         let factor = power_of_two(-exponents[c]);
         @unroll for (var i = 0u; i < ROWS; i++) { tile[c][i] = opaque_scalar(scale(tile[c][i], factor)); }
@@ -130,7 +155,7 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
                     @unroll for (var i = 0u; i < PACK && p * PACK + i < ROWS; i++) { v[p * PACK + i] = entries[i]; }
                 }
             }
-            @unroll for (var other = c + u32(GROUPS == 1u); other < COLS; other++) {
+            @unroll for (var other = c + u32(GROUPS == 1u); other < HELD; other++) {
                 var product = ZERO;
                 @unroll for (var i = TOP; i < ROWS; i++) { product = conj_mul_add(v[i], tile[other][i], product); }
                 let amount = choose(ZERO, mul(factor, lanes_sum(product, SPLIT)), other > c || group > col % GROUPS);
@@ -149,17 +174,32 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
         words[at(params.words, member, MAGNITUDE_WORD, 0u)] = largest & INFINITY_BITS;
         words[at(params.words, member, STATUS_WORD, 0u)] = select(STATUS_OK, STATUS_NOT_FINITE, failed);
     }
+    @if (REDUCES) {
+        let either_failed = max(largest, side_bits) >= INFINITY_BITS;
+        if thread % TEAM == 0u {
+            side_words[at(params.side_words, member, MAGNITUDE_WORD, 0u)] = side_bits & INFINITY_BITS;
+            side_words[at(params.side_words, member, STATUS_WORD, 0u)] = select(STATUS_OK, STATUS_NOT_FINITE, either_failed);
+        }
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            if group == 0u && row_of(i, part) < rows {
+                side[at(params.side, member, row_of(i, part), 0u)] = choose(tile[COLS][i], ZERO, either_failed);
+            }
+        }
+    }
     @unroll for (var c = 0u; c < COLS; c++) {
         let col = c * GROUPS + group;
-        if col < steps && part == 0u { tau[at(params.tau, member, col, 0u)] = choose(taus[c], ZERO, failed); }
+        @if (!REDUCES) {
+            if col < steps && part == 0u { tau[at(params.tau, member, col, 0u)] = choose(taus[c], ZERO, failed); }
+        }
         // From the column's scale to the matrix's. The least exponent gives 0.
         let rescale = power_of_two(max(exponents[c] - exponent_of(largest), -i32(EXPONENT_BIAS)));
         let first = at(params.packed, member, part * RUN, col);
-        let height = select(0u, rows, col < params.cols);
+        let height = select(0u, select(rows, steps, REDUCES), col < params.cols);
         @unroll for (var i = 0u; i < ROWS; i += RUN) {
             var entries: array<Scalar, RUN>;
             @unroll for (var j = 0u; j < RUN; j++) {
-                let entry = choose(tile[c][i + j], scale(tile[c][i + j], rescale), row_of(i + j, part) <= col);
+                let below = choose(tile[c][i + j], ZERO, REDUCES);
+                let entry = choose(below, scale(tile[c][i + j], rescale), row_of(i + j, part) <= col);
                 entries[j] = choose(entry, ZERO, failed);
             }
             if row_of(i, part) < height {

@@ -45,21 +45,6 @@ fn identity() -> Cells {
     return cells;
 }
 
-fn difference(left: Cells, right: Cells) -> Cells {
-    var cells: Cells;
-    @unroll for (var slot = 0u; slot < SLOTS; slot++) { cells[slot] = sub(left[slot], right[slot]); }
-    return cells;
-}
-
-// The part below the diagonal, with ones on it.
-fn unit_lower(packed: Cells) -> Cells {
-    var cells = identity();
-    @unroll for (var slot = 0u; slot < SLOTS; slot++) {
-        cells[slot] = choose(cells[slot], packed[slot], lane > column_of(slot));
-    }
-    return cells;
-}
-
 fn set_tile(cells: Cells) {
     workgroupBarrier();
     if lane < WIDTH {
@@ -72,18 +57,6 @@ fn adjoint_of_tile() -> Cells {
     var cells: Cells;
     @unroll for (var slot = 0u; slot < SLOTS; slot++) { cells[slot] = conj(tile[lane % WIDTH][column_of(slot)]); }
     return cells;
-}
-
-// Leaves `left` in the tile.
-fn product(left: Cells, right: Cells, size: u32) -> Cells {
-    set_tile(left);
-    var sums = Cells();
-    for (var inner = 0u; inner < size; inner++) {
-        let row = from_row(right, inner);
-        let weight = tile[inner][lane % WIDTH];
-        @unroll for (var slot = 0u; slot < SLOTS; slot++) { sums[slot] = mul_add(weight, row[slot], sums[slot]); }
-    }
-    return sums;
 }
 
 // Solves with what the tile holds above its diagonal, and `reciprocals`. Rows from `size` on become 0.

@@ -119,6 +119,20 @@ impl Product {
         c.device().call(|| if is_small { self.run_small(&c) } else { self.run_in_parts(&c) })
     }
 
+    /// For a caller that adds up the runs of A·B itself: returns them side by side, and no more than `enough` unless
+    /// accuracy needs more. `c` is column-major, and takes the product if that is not split.
+    pub(crate) fn run_unsummed(self, c: &RawView, enough: usize) -> Result<RawView> {
+        let depth = self.left.view.cols;
+        if is_small(c, depth) || depth.div_ceil(self.longest_run) > most_runs(c) {
+            return self.run(c).map(|()| c.clone());
+        }
+        let Plan { tile, run } = Plan::fastest(c, depth, self.longest_run, false, runs_on_tensor_cores(c));
+        let run = run.max(depth.div_ceil(enough).min(self.longest_run).next_multiple_of(tile.depth));
+        let partials = c.workspace(c.rows, c.cols * depth.div_ceil(run))?;
+        self.launch_tiles(Plan { tile, run }, c, &partials, [&RawCoefficient::ONE, &RawCoefficient::ZERO])?;
+        Ok(partials)
+    }
+
     /// Cuts a product that one launch cannot take: along the depth for accuracy, and along the columns for time.
     fn run_in_parts(&self, c: &RawView) -> Result<()> {
         let depth = self.left.view.cols;

@@ -3,6 +3,7 @@
 //! T is upper triangular. Its inverse has the entries of VᴴV above the diagonal and 1/τ on it, so one product and one
 //! triangular inversion give T, where xLARFT takes a step for each reflector.
 
+use super::small;
 use crate::Result;
 use crate::array::{RawCoefficient, RawView};
 use crate::blas::{Product, Triangle, Triangular};
@@ -31,20 +32,28 @@ impl BlockReflector {
         let (gram, t) = (v.workspace(v.cols, v.cols)?, v.workspace(v.cols, v.cols)?);
         let block = Self { v, t, total };
         if block.v.cols > 1 {
-            block.project(&block.v, &gram)?;
+            block.projection(&block.v).run(&gram)?;
         }
         Triangular::new(&gram, Triangle::Upper).invert_with(tau, &block.t)?;
         Ok(block)
     }
 
-    /// Writes Vᴴ·C, where C may have fewer rows than V, and the others count as 0.
+    /// Vᴴ·C, where C may have fewer rows than V, and the others count as 0.
     ///
     /// Where the reflectors are nearly constant, as for a triangle of ones, every addition rounds the same way. Q then
     /// loses up to ε/4 of its orthogonality for each term of a sum and each reflector of the block. So the inner products
     /// are split into partial sums, which are the shorter the wider the block is.
-    fn project(&self, c: &RawView, projected: &RawView) -> Result<()> {
+    pub(super) fn projection(&self, c: &RawView) -> Product {
         let run = (ALLOWED_ROUNDINGS * (self.total + self.v.rows.isqrt()) / self.v.cols).max(SHORTEST_RUN);
-        Product::new(&self.v.row_range(0..c.rows), c).adjoint_left().in_runs_of(run).run(projected)
+        Product::new(&self.v.row_range(0..c.rows), c).adjoint_left().in_runs_of(run)
+    }
+
+    /// op(T)·(Vᴴ·C). Subtracting V times these applies the block.
+    pub(crate) fn weights(&self, adjoint: bool, c: &RawView) -> Result<RawView> {
+        let (projected, weights) = (c.workspace(self.v.cols, c.cols)?, c.workspace(self.v.cols, c.cols)?);
+        self.projection(c).run(&projected)?;
+        let mixing = Product::new(&self.t, &projected);
+        if adjoint { mixing.adjoint_left() } else { mixing }.run(&weights).map(|()| weights)
     }
 
     /// C ← Q·C or Qᴴ·C.
@@ -57,18 +66,17 @@ impl BlockReflector {
         if c.is_empty() {
             return Ok(());
         }
+        if filled == c.rows && small::suits(self, c) {
+            return small::apply(self, adjoint, c);
+        }
         let entries = (INTERMEDIATE_BYTES / c.element.bytes()).max(c.len() / 4);
         let step = c.cols.div_ceil((c.count * self.v.cols * c.cols).div_ceil(entries));
         let (v_top, v_rest) = (self.v.row_range(0..filled), self.v.row_range(filled..c.rows));
         chunks(0..c.cols, step).try_for_each(|cols| {
             let c = c.col_range(cols);
-            let (projected, mixed) = (c.workspace(self.v.cols, c.cols)?, c.workspace(self.v.cols, c.cols)?);
-            // C − V·(op(T)·(Vᴴ·C)), from the inside out.
-            self.project(&c.row_range(0..filled), &projected)?;
-            let mixing = Product::new(&self.t, &projected);
-            if adjoint { mixing.adjoint_left() } else { mixing }.run(&mixed)?;
-            Product::new(&v_top, &mixed).subtract_from(&c.row_range(0..filled))?;
-            Product::new(&v_rest, &mixed).alpha(RawCoefficient::MINUS_ONE).run(&c.row_range(filled..c.rows))
+            let weights = self.weights(adjoint, &c.row_range(0..filled))?;
+            Product::new(&v_top, &weights).subtract_from(&c.row_range(0..filled))?;
+            Product::new(&v_rest, &weights).alpha(RawCoefficient::MINUS_ONE).run(&c.row_range(filled..c.rows))
         })
     }
 }

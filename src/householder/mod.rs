@@ -6,6 +6,7 @@
 mod block;
 mod generate;
 mod sequence;
+mod small;
 #[cfg(test)]
 pub(crate) mod tests;
 

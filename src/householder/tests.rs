@@ -111,8 +111,10 @@ fn larf_applies_from_each_side<T: Scalar>(gpu: &Device) {
 }
 
 fn blocks_equal_single_reflectors<T: Scalar>(gpu: &Device) {
-    let gpu =
-        &gpu.tuned(|tuning| tuning.householder = HouseholderTuning { block: 24, batch_block: 8, part_bytes: 3000 });
+    let gpu = &gpu.tuned(|tuning| {
+        let sizes = HouseholderTuning { block: 24, batch_block: 8, part_bytes: 3000, ..tuning.householder };
+        tuning.householder = HouseholderTuning { small_entries: 0, ..sizes };
+    });
     for (seed, (count, rows, total)) in (0..).zip([(1, 70, 53), (5, 19, 19), (2, 40, 3), (1, 4, 0)]) {
         let rng = &mut StdRng::seed_from_u64(seed);
         let (packed, tau): (Vec<_>, Vec<_>) = (0..count).map(|_| random_reflectors::<T>(rng, rows, total)).unzip();
@@ -139,7 +141,35 @@ fn blocks_equal_single_reflectors<T: Scalar>(gpu: &Device) {
     }
 }
 
+/// In one launch or two, with ragged strips and pieces, and with one block for a whole batch. The columns beside C stay.
+fn small_matrices_take_a_block_at_once<T: Scalar>(gpu: &Device) {
+    let gpu = &gpu.tuned(|tuning| {
+        (tuning.householder.small_entries, tuning.householder.short_rows, tuning.blas.processors) = (1 << 20, 290, 16);
+    });
+    let shapes = [([2, 2], 281, 32, 11), ([1, 3], 5, 1, 1), ([2, 2], 601, 13, 9), ([1, 1], 2100, 32, 3)];
+    for (seed, ([blocks, count], rows, size, cols)) in (0..).zip(shapes) {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let (v, t) = (random_members::<T>(rng, blocks, rows, size), random_members::<T>(rng, blocks, size, size));
+        let [v_raw, t_raw] = [&v, &t].map(|members| HostMatrix::to_batch::<T>(members, gpu).raw.clone());
+        let block = BlockReflector { v: v_raw, t: t_raw, total: size };
+        for op in [Op::None, Op::Adjoint] {
+            let members = random_members::<T>(rng, count, rows, cols + 1);
+            let result = HostMatrix::to_batch::<T>(&members, gpu);
+            let c = result.raw.col_range(0..cols);
+            assert!(small::suits(&block, &c) || gpu.capabilities().lanes < 8);
+            gpu.call(|| block.apply(op == Op::Adjoint, &c)).unwrap();
+            for (index, (got, before)) in HostMatrix::read_all(&result).iter().zip(&members).enumerate() {
+                let (v, t, c) = (&v[index % blocks], &t[index % blocks], before.block(0..rows, 0..cols));
+                let want = c.minus(&v.times(&applied(op, t).times(&v.adjoint().times(&c))));
+                assert_close::<T>(&format!("{rows} rows, {op:?}"), &got.block(0..rows, 0..cols), &want);
+                assert_eq!(got.block(0..rows, cols..cols + 1), before.block(0..rows, cols..cols + 1));
+            }
+        }
+    }
+}
+
 for_each_scalar!(
+    small_matrices_take_a_block_at_once,
     larfg_follows_lapack,
     any_length_stride_and_scale_is_reflected,
     larf_applies_from_each_side,

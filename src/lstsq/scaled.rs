@@ -56,14 +56,8 @@ impl Scaled<'_> {
     /// Solves for T scaled down, and returns that scaling.
     pub(super) fn solve(&self, solver: Solver) -> Result<(Scaling, Findings)> {
         let &Self { upright, adjoint, parts, statuses } = self;
-        let k = upright.cols;
-        let square = upright.row_range(0..k);
-        let rcond = match solver {
-            Solver::Svd { rcond } if k > 0 => Some(rcond),
-            _ => None,
-        };
-        let forms_vectors = rcond.is_some() && fuses(&square);
-        if let Some(rcond) = rcond.filter(|_| !is_tall(upright) && !forms_vectors) {
+        let is_implicit = !is_tall(upright) && upright.cols > 0 && !fuses(&upright.row_range(0..upright.cols));
+        if let (Solver::Svd { rcond }, true) = (solver, is_implicit) {
             let scaling = Scaling::measure(upright)?;
             statuses.raise_to(&scaling.statuses)?;
             let write = |work: &RawView| StridedCopy::new(upright, work).scaled_down(&scaling).run();
@@ -76,20 +70,33 @@ impl Scaled<'_> {
         if !adjoint {
             parts.iter().try_for_each(|part| factors.apply(true, &part.sides))?;
         }
+        let findings = self.solve_with_r(&factors, solver)?;
+        if adjoint {
+            for Part { x, .. } in parts {
+                x.row_range(upright.cols..x.rows).fill(0.0)?;
+                factors.apply(false, x)?;
+            }
+        }
+        Ok((factors.scaling().clone(), findings))
+    }
+
+    /// Solves the square problem that the first rows of the parts make with the R of T.
+    pub(super) fn solve_with_r(&self, factors: &Factors, solver: Solver) -> Result<Findings> {
+        let &Self { upright, adjoint, parts, statuses } = self;
+        let k = upright.cols;
+        let square = upright.row_range(0..k);
         let top = |part: &Part| Part { sides: part.sides.row_range(0..k), x: part.x.row_range(0..k) };
         let tops = Vec::from_iter(parts.iter().map(top));
         let reduced = Scaled { upright: &square, parts: &tops, ..*self };
-        let ranks = match rcond {
-            Some(rcond) if forms_vectors => {
-                let r = square.workspace(k, k)?;
-                factors.scaled_r(&r)?;
-                Some(apply_explicit(rcond, &Scaled { upright: &r, ..reduced })?)
+        let ranks = match solver {
+            Solver::Svd { rcond } if k > 0 && fuses(&square) => {
+                Some(apply_explicit(rcond, &Scaled { upright: &factors.square_r()?, ..reduced })?)
             }
-            Some(rcond) => {
+            Solver::Svd { rcond } if k > 0 => {
                 let svd = ImplicitSvd::new(&square, |work| factors.scaled_r(work), statuses)?;
                 Some(apply_implicit(&svd, rcond, &reduced)?)
             }
-            None => {
+            _ => {
                 let triangle = factors.triangle(statuses)?;
                 let triangle = if adjoint { triangle.adjoint() } else { triangle };
                 for Part { sides, x } in &tops {
@@ -99,12 +106,6 @@ impl Scaled<'_> {
                 None
             }
         };
-        if adjoint {
-            for Part { x, .. } in parts {
-                x.row_range(k..x.rows).fill(0.0)?;
-                factors.apply(false, x)?;
-            }
-        }
         let mut findings = Findings { ranks, ..Findings::default() };
         if matches!(solver, Solver::Substitution { estimates_condition: true }) {
             let estimates =
@@ -112,6 +113,6 @@ impl Scaled<'_> {
             factors.estimate_condition(estimates)?;
             estimates.poison(statuses)?;
         }
-        Ok((factors.scaling().clone(), findings))
+        Ok(findings)
     }
 }

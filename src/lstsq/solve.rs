@@ -8,6 +8,7 @@ use crate::Result;
 use crate::array::{Order, RawView, Scaling, Statuses, StridedCopy, binding_limit, unscale_solution};
 use crate::blas::condition;
 use crate::blas::runs::norms;
+use crate::qr::fused::{self, Reduced};
 use crate::qr::solution_for;
 use crate::ranges::chunks;
 use crate::scalar::Element;
@@ -62,14 +63,24 @@ pub(super) fn solve(a: &RawView, b: &RawView, solver: Solver) -> Result<Solved> 
 
 fn solve_at_once(a: &RawView, b: &RawView, solver: Solver) -> Result<Solved> {
     let (is_wide, k) = (a.rows < a.cols, a.rows.min(a.cols));
-    let b_scaling = if a.is_empty() { Scaling::measure_final(b) } else { Scaling::measure(b) }?;
-    let sides = b.workspace(b.rows, b.cols)?;
-    StridedCopy::new(b, &sides).scaled_down(&b_scaling).conjugated(is_wide).run()?;
+    let (factors, sides, b_scaling) = match fused::reduce(a, b)? {
+        Some(Reduced { factors, side, side_scaling }) => (Some(factors), side, side_scaling),
+        None => {
+            let scaling = if a.is_empty() { Scaling::measure_final(b) } else { Scaling::measure(b) }?;
+            let sides = b.workspace(b.rows, b.cols)?;
+            StridedCopy::new(b, &sides).scaled_down(&scaling).conjugated(is_wide).run()?;
+            (None, sides, scaling)
+        }
+    };
     let (x, statuses) = (solution_for(b, a.cols)?, b_scaling.statuses.clone());
     let upright = &if is_wide { a.transposed() } else { a.clone() };
     let (a_scaling, findings) = if a.count == b.count {
         let parts = &[Part { sides: sides.clone(), x: x.clone() }];
-        Scaled { upright, adjoint: is_wide, parts, statuses: &statuses }.solve(solver)?
+        let problem = Scaled { upright, adjoint: is_wide, parts, statuses: &statuses };
+        match factors {
+            Some(factors) => (factors.scaling().clone(), problem.solve_with_r(&factors, solver)?),
+            None => problem.solve(solver)?,
+        }
     } else {
         let (parts, of_a) = (&side_by_side(&sides, &x), &Statuses::ok(a)?);
         let (scaling, findings) = Scaled { upright, adjoint: is_wide, parts, statuses: of_a }.solve(solver)?;

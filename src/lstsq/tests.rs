@@ -77,6 +77,22 @@ fn solutions_are_the_shortest_of_the_best<T: Scalar>(gpu: &Device) {
     });
 }
 
+/// Contiguous columns are read in packs, and a team of several subgroups exchanges through workgroup memory.
+fn contiguous_batches_are_reduced_in_one_launch<T: Scalar>(gpu: &Device) {
+    for shape @ [m, n, _] in [[16, 3, 1], [16, 15, 1]] {
+        let problems = [1, 2, 3].map(|seed| Problem::new::<T>(seed, shape, n));
+        let a = HostMatrix::to_batch::<T>(&problems.each_ref().map(|problem| problem.a.clone()), gpu);
+        let mut sides = problems.each_ref().map(|problem| problem.b.clone());
+        sides[1][(m - 1, 0)] = f64::INFINITY.into();
+        let b = HostMatrix::to_batch::<T>(&sides, gpu);
+        assert!(crate::qr::fused::reduce(&a.raw, &b.raw).unwrap().is_some() || n > 3);
+        let solution = a.lstsq_with(&b, BY_QR).unwrap();
+        assert_eq!(solution.statuses().read().unwrap(), [Status::Ok, Status::NotFinite, Status::Ok]);
+        let x = HostMatrix::read_all(&solution.x().partial());
+        [0, 2].into_iter().for_each(|member| assert_close::<T>("x", &x[member], &problems[member].x));
+    }
+}
+
 /// Each member of B has a scale and a status of its own.
 fn one_matrix_serves_a_batch<T: Scalar>(gpu: &Device) {
     let far = if T::ELEMENT.is_double() { 1e200 } else { 1e25 };
@@ -99,7 +115,7 @@ fn one_matrix_serves_a_batch<T: Scalar>(gpu: &Device) {
     }
 }
 
-for_each_scalar!(one_matrix_serves_a_batch);
+for_each_scalar!(contiguous_batches_are_reduced_in_one_launch, one_matrix_serves_a_batch);
 
 #[test]
 fn a_shared_matrix_gives_every_member_its_rank_and_status() {

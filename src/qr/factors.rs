@@ -50,6 +50,15 @@ impl Factors {
         StridedCopy::new(&self.packed.row_range(0..destination.rows), destination).upper().run()
     }
 
+    /// The scaled R of a matrix that is not wide, only to be read.
+    pub(crate) fn square_r(&self) -> Result<RawView> {
+        if self.tau.rows == 0 {
+            return Ok(self.packed.clone());
+        }
+        let r = self.packed.workspace(self.packed.cols, self.packed.cols)?;
+        self.scaled_r(&r).map(|()| r)
+    }
+
     /// Like [`scaled_r`](Self::scaled_r), for the matrix as it was given; NaN if that was not finite.
     pub(crate) fn r(&self, destination: &RawView) -> Result<()> {
         let source = self.packed.row_range(0..destination.rows);

@@ -2,6 +2,7 @@
 //!
 //! Factoring a batch is one launch, and so is applying or forming its Q.
 
+use super::Factors;
 use crate::array::{RawView, Scaling};
 use crate::kernel::{Kernel, Shader, bucket, shader};
 use crate::{Error, Result};
@@ -19,6 +20,44 @@ pub(crate) fn fits(a: &RawView) -> bool {
 pub(crate) fn factor(a: &RawView, packed: &RawView, tau: &RawView) -> Result<Scaling> {
     let layout = Layout::for_factoring(a).ok_or_else(|| too_large(&FACTOR, a))?;
     let (scaling, words) = Scaling::unwritten(a)?;
+    factoring(layout, a, packed, &words)
+        .flag("REDUCES", false)
+        .view("tau", tau)
+        .launch_packed(layout.members_a_workgroup(), a.count)?;
+    Ok(scaling)
+}
+
+/// What QR leaves of the least-squares problems of a batch.
+pub(crate) struct Reduced {
+    /// Those of R, whose Q needs no reflectors.
+    pub(crate) factors: Factors,
+    /// Qᴴ·b, scaled down.
+    pub(crate) side: RawView,
+    /// Its statuses are those of A and b together.
+    pub(crate) side_scaling: Scaling,
+}
+
+/// Reads A and b once, and stores no reflector. `None` unless each A is not wide, and fits the registers with its one b.
+pub(crate) fn reduce(a: &RawView, b: &RawView) -> Result<Option<Reduced>> {
+    let most_bytes = 4 * a.device().tuning().fused_qr.most_words;
+    let has_room = |layout: &Layout| layout.rows * (layout.cols + 1) * a.element.bytes() <= most_bytes;
+    let suits = !a.is_empty() && a.rows >= a.cols && [b.count, b.cols] == [a.count, 1];
+    let Some(layout) = suits.then(|| Layout::for_factoring(a)).flatten().filter(has_room) else { return Ok(None) };
+    // The kernel may store whole packs.
+    let padded = a.workspace(a.cols.next_multiple_of(a.element.per_pack()).min(a.rows), a.cols)?;
+    let ((scaling, words), (side_scaling, side_words)) = (Scaling::unwritten(a)?, Scaling::unwritten(b)?);
+    let side = b.workspace(b.rows, 1)?;
+    factoring(layout, a, &padded, &words)
+        .flag("REDUCES", true)
+        .view("b", b)
+        .view("side", &side)
+        .view("side_words", &side_words)
+        .launch_packed(layout.members_a_workgroup(), a.count)?;
+    let factors = Factors { packed: padded.row_range(0..a.cols), tau: a.workspace(0, 1)?, scaling };
+    Ok(Some(Reduced { factors, side, side_scaling }))
+}
+
+fn factoring<'a>(layout: Layout, a: &'a RawView, packed: &'a RawView, words: &'a RawView) -> Kernel<'a> {
     let per_pack = a.element.per_pack();
     let is_whole_packs = a.rows.is_multiple_of(per_pack) && layout.rows.is_multiple_of(per_pack);
     let run = if is_whole_packs && has_packed_columns(packed) { per_pack } else { 1 };
@@ -30,11 +69,8 @@ pub(crate) fn factor(a: &RawView, packed: &RawView, tau: &RawView) -> Result<Sca
         .constant("GROUPS", layout.groups)
         .view("a", a)
         .view("packed", packed)
-        .view("tau", tau)
-        .view("words", &words)
-        .multiply_adds([a.rows, a.cols, tau.rows])
-        .launch_packed(layout.members_a_workgroup(), a.count)?;
-    Ok(scaling)
+        .view("words", words)
+        .multiply_adds([a.rows, a.cols, a.rows.min(a.cols)])
 }
 
 /// Whether each column is contiguous and starts at a whole pack.
@@ -158,6 +194,7 @@ pub(crate) mod tests {
                 let tau = a.workspace(a.cols, 1)?;
                 factor(&a, &a, &tau)?;
                 apply(&a, &tau, &a.workspace(a.rows, 2)?, true)?;
+                reduce(&a, &a.workspace(a.rows, 1)?)?;
             }
         }
         Ok(())

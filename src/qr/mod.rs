@@ -13,6 +13,7 @@ mod decomposition;
 mod factors;
 pub(crate) mod fused;
 mod lapack;
+mod look_ahead;
 mod panel;
 pub(crate) mod pivoted;
 #[cfg(test)]

@@ -13,16 +13,26 @@ use crate::tuning::QrTuning;
 use crate::{Batch, Device, Error, Matrix, Result, Scalar, Status, Vector};
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
-    for (rows, cols) in [(100_000, 3), (2000, 40)] {
+    for (rows, cols) in [(100_000, 3), (2000, 40), (300, 200)] {
         Matrix::<T>::zeros(gpu, rows, cols)?.qr()?.solve(&Vector::zeros(gpu, rows)?)?;
     }
     Ok(())
 }
 
-/// Panels of 8 columns, trees from 129 rows, and blocks of two panels from 33 columns. Nothing is fused.
+/// Panels of 8 columns, and trees from 161 rows. Blocks have three panels from 49 columns, two from 33 and one from 17, and
+/// overlap in small batches. Nothing is fused.
 pub(super) fn with_small_blocks(gpu: &Device) -> Device {
     gpu.tuned(|tuning| {
-        tuning.qr = QrTuning { panel: 8, leaf_bytes: 0, block: 16, blocked_entries: 0, stack_bytes: 9000, ..tuning.qr };
+        let (blocks, look_ahead_rows, look_ahead_bytes) = ([(24, 0), (16, 0)], 200, 0);
+        tuning.qr = QrTuning {
+            panel: 8,
+            leaf_bytes: 0,
+            blocks,
+            look_ahead_rows,
+            look_ahead_bytes,
+            stack_bytes: 9000,
+            ..tuning.qr
+        };
         tuning.fused_qr.most_words = 0;
     })
 }
@@ -53,9 +63,10 @@ fn every_shape_is_factored<T: Scalar>(gpu: &Device) {
         (1, 3, 0),
         (2, 1, 1),
         (1, 37, 50),
-        (1, 140, 53),
-        (3, 131, 11),
-        (1, 2051, 9),
+        (1, 170, 61),
+        (2, 101, 58),
+        (3, 171, 11),
+        (1, 3371, 9),
         (2, 300, 3),
         (1, 3, 300),
     ];
@@ -66,7 +77,7 @@ fn every_shape_is_factored<T: Scalar>(gpu: &Device) {
 }
 
 fn hard_matrices_are_factored<T: Scalar>(gpu: &Device) {
-    let (names, members): (Vec<_>, Vec<_>) = inputs::hard::<T>(1, 135, 12).into_iter().unzip();
+    let (names, members): (Vec<_>, Vec<_>) = inputs::hard::<T>(1, 175, 12).into_iter().unzip();
     check_factors::<T>(&names.join(", "), &with_small_blocks(gpu), 1, &members, false);
 }
 
@@ -88,7 +99,7 @@ fn packed_reference(a: &HostMatrix) -> (HostMatrix, HostMatrix) {
 
 fn the_packed_form_is_lapacks<T: Scalar>(gpu: &Device) {
     let gpu = &with_small_blocks(gpu);
-    for (seed, (count, rows, cols)) in (0..).zip([(1, 131, 10), (2, 38, 35)]) {
+    for (seed, (count, rows, cols)) in (0..).zip([(1, 171, 10), (2, 38, 35)]) {
         let rng = &mut StdRng::seed_from_u64(seed);
         let (members, c) = (random_members::<T>(rng, count, rows, cols), random_members::<T>(rng, count, 5, rows));
         let (mut a, mut tau) =
@@ -196,14 +207,34 @@ fn random_shapes_scales_and_ranks_are_factored() {
     }
 }
 
+/// Panels of four slots, and nodes that several workgroups share on the way down. Nothing is left to reflect in a triangle.
+#[test]
+fn the_widest_panels_give_lapacks_packed_form() {
+    for gpu in devices() {
+        let gpu = &gpu.tuned(|tuning| {
+            (tuning.qr.panel, tuning.qr.leaf_bytes, tuning.fused_qr.most_words) = (32, 0, 0);
+            tuning.blas.processors = 64;
+        });
+        let normal = inputs::normal::<f32>(4, 230, 45);
+        let members = [HostMatrix::from_fn(230, 45, |i, j| normal[(i, j)] * f64::from(i <= j)), normal];
+        let (mut a, mut tau) = (HostMatrix::to_batch::<f32>(&members, gpu), Matrix::zeros(gpu, 45, 2).unwrap());
+        geqrf(&mut a, &mut tau).unwrap();
+        let ((want, want_tau), a, tau) =
+            (packed_reference(&members[1]), HostMatrix::read_all(&a), HostMatrix::read(&tau));
+        assert_eq!((&a[0], tau.block(0..45, 0..1).norm1()), (&members[0], 0.0));
+        assert_close::<f32>("packed", &a[1], &want);
+        assert_close::<f32>("tau", &tau.block(0..45, 1..2), &want_tau);
+    }
+}
+
 /// One panel of a column-major matrix is scaled as it is read.
 #[test]
 fn a_single_panel_is_read_from_the_input() {
     for gpu in devices().iter().map(with_small_blocks) {
-        let (_, mut members): (Vec<_>, Vec<_>) = inputs::hard::<f32>(2, 150, 7).into_iter().unzip();
-        members.push(HostMatrix::from_fn(150, 7, |i, _| if i == 140 { f64::NAN } else { 1.0 }));
+        let (_, mut members): (Vec<_>, Vec<_>) = inputs::hard::<f32>(2, 180, 7).into_iter().unzip();
+        members.push(HostMatrix::from_fn(180, 7, |i, _| if i == 140 { f64::NAN } else { 1.0 }));
         let by_column = HostMatrix::to_batch::<f32>(&members, &gpu);
-        let by_row = Batch::from_row_major(&gpu, members.len(), 150, 7, &by_column.read_row_major().unwrap()).unwrap();
+        let by_row = Batch::from_row_major(&gpu, members.len(), 180, 7, &by_column.read_row_major().unwrap()).unwrap();
         let [direct, copied] = [by_column, by_row].map(|a| {
             let factors = Factors::new(&a.raw).unwrap();
             HostMatrix::read_raw::<f32>(&factors.packed)
@@ -215,9 +246,9 @@ fn a_single_panel_is_read_from_the_input() {
 #[test]
 fn a_tiny_column_keeps_its_digits() {
     for gpu in devices() {
-        let normal = inputs::normal::<f32>(3, 150, 12);
+        let normal = inputs::normal::<f32>(3, 180, 12);
         let graded =
-            HostMatrix::from_fn(150, 12, |i, j| normal[(i, j)] * if j % 2 == 0 { 1.0 } else { 2f64.powi(-90) });
+            HostMatrix::from_fn(180, 12, |i, j| normal[(i, j)] * if j % 2 == 0 { 1.0 } else { 2f64.powi(-90) });
         let r =
             |a: &HostMatrix| HostMatrix::read(&a.to_matrix::<f32>(&with_small_blocks(gpu)).qr().unwrap().r().unwrap());
         let last_column = |r: HostMatrix| r.block(0..12, 11..12);

@@ -65,7 +65,7 @@ impl Tuning {
     }
 }
 
-/// `default`, unless this is a debug build and `GIVENS_TUNING` (such as `qr.block=128,svd.pass_groups=64`) names
+/// `default`, unless this is a debug build and `GIVENS_TUNING` (such as `qr.wide_block=128,svd.pass_groups=64`) names
 /// another value.
 pub(crate) fn knob(name: &str, default: usize) -> usize {
     let overrides = std::env::var("GIVENS_TUNING").ok().filter(|_| cfg!(debug_assertions)).unwrap_or_default();

@@ -9,10 +9,13 @@ pub(crate) struct QrTuning {
     pub(crate) panel: usize,
     /// The most bytes of one column of a leaf of TSQR, which lies in the registers of one workgroup.
     pub(crate) leaf_bytes: usize,
-    /// The columns of a block of panels, whose reflectors update the rest of the matrix together.
-    pub(crate) block: usize,
-    /// With fewer entries than this left to update, each panel does so by itself, in fewer launches.
-    pub(crate) blocked_entries: usize,
+    /// The columns of a block of panels, whose reflectors update the rest of the matrix together, and the fewest bytes
+    /// that must be left to update. The widest comes first.
+    pub(crate) blocks: [(usize, usize); 2],
+    /// With at most this many rows in all members, a block is factored while the one before it updates the rest.
+    pub(crate) look_ahead_rows: usize,
+    /// From this many bytes left to update, so is a single panel.
+    pub(crate) look_ahead_bytes: usize,
     /// The most bytes that the streaming QR stacks at once.
     pub(crate) stack_bytes: usize,
     pub(crate) pivoting: PivotingTuning,
@@ -24,14 +27,20 @@ impl QrTuning {
         let stack_bytes = (info.capabilities.max_binding_bytes / 2).min(256 << 20) as usize;
         let pivoting = PivotingTuning::new(hardware);
         if !hardware.keeps_workgroups_in_registers() {
-            return Self { panel: 8, leaf_bytes: 0, block: 32, blocked_entries: 0, stack_bytes, pivoting };
+            let (blocks, look_ahead_rows, look_ahead_bytes) = ([(32, 0); 2], 0, 0);
+            return Self { panel: 8, leaf_bytes: 0, blocks, look_ahead_rows, look_ahead_bytes, stack_bytes, pivoting };
         }
+        let busy = busy_threads(hardware);
         Self {
             panel: 32,
             // 32 threads share a column, and each holds five columns in five eighths of its registers.
             leaf_bytes: knob("qr.leaf_bytes", 16 << thread_words(hardware).ilog2()),
-            block: knob("qr.block", 256),
-            blocked_entries: knob("qr.blocked_entries", 128 * busy_threads(hardware)),
+            blocks: [
+                (knob("qr.wide_block", 256), knob("qr.wide_bytes", 4096) * busy),
+                (knob("qr.narrow_block", 128), knob("qr.narrow_bytes", 512) * busy),
+            ],
+            look_ahead_rows: knob("qr.look_ahead_rows", 2 * busy),
+            look_ahead_bytes: knob("qr.look_ahead_bytes", 256) * busy,
             stack_bytes,
             pivoting,
         }
@@ -99,12 +108,24 @@ pub(crate) struct HouseholderTuning {
     pub(crate) batch_block: usize,
     /// Blocks hold a copy of their reflectors, so large input is cut into parts, of at least this size.
     pub(crate) part_bytes: usize,
+    /// A matrix of at most this many entries takes a panel's reflectors in two launches, and with at most this many
+    /// rows in one.
+    pub(crate) small_entries: usize,
+    pub(crate) short_rows: usize,
 }
 
 impl HouseholderTuning {
     pub(super) fn new(hardware: &Hardware) -> Self {
-        let block = if hardware.keeps_workgroups_in_registers() { LARGEST_SUBSTITUTION } else { 32 };
-        Self { block: knob("householder.block", block), batch_block: block.min(64), part_bytes: 8 << 20 }
+        let in_registers = hardware.keeps_workgroups_in_registers();
+        let block = if in_registers { LARGEST_SUBSTITUTION } else { 32 };
+        Self {
+            block: knob("householder.block", block),
+            batch_block: block.min(64),
+            part_bytes: 8 << 20,
+            small_entries: knob("householder.small_entries", if in_registers { 64 } else { 0 })
+                * busy_threads(hardware),
+            short_rows: knob("householder.short_rows", 1024),
+        }
     }
 }
 

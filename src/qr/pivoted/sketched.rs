@@ -7,10 +7,11 @@
 use super::enumerate;
 use super::tournament::Tournament;
 use crate::Result;
-use crate::array::{RawView, StridedCopy, binding_limit, launch_elementwise};
+use crate::array::{RawView, binding_limit, launch_elementwise};
 use crate::blas::Product;
 use crate::householder::BlockReflector;
 use crate::kernel::{Kernel, Shader, shader};
+use crate::qr::look_ahead;
 use crate::qr::panel::{Panel, panel_width};
 use crate::ranges::chunks;
 
@@ -44,28 +45,40 @@ pub(super) fn factor(room: &RawView, tau: &RawView, order: &RawView) -> Result<(
     let sketch = (rows > height).then(|| Sketch::new(room, cols, height)).transpose()?;
     let (v, t) = (a.workspace(rows, width.min(steps))?, a.workspace(width, width)?);
 
+    let image_from =
+        |first| sketch.as_ref().filter(|_| rows - first > height).map(|sketch| sketch.image.col_range(first..cols));
+    let select = |first: usize| {
+        let judged = image_from(first).unwrap_or_else(|| a.block(first..rows, first..cols));
+        tournament.select(&judged, width.min(steps - first))
+    };
+
+    let mut pivots = select(0)?;
     for panel_cols in chunks(0..steps, width) {
         let (first, last, picks) = (panel_cols.start, panel_cols.end, panel_cols.len());
-        let rest = sketch.as_ref().filter(|_| rows - first > height).map(|sketch| sketch.image.col_range(first..cols));
-        let pivots = tournament.select(rest.as_ref().unwrap_or(&a.block(first..rows, first..cols)), picks)?;
-        tournament.swap(&pivots, &a.col_range(first..cols), rest.as_ref(), &order.row_range(first..cols))?;
+        let image = image_from(first);
+        tournament.swap(&pivots, &a.col_range(first..cols), image.as_ref(), &order.row_range(first..cols))?;
 
-        let (panel, t) = (a.block(first..rows, first..last), t.block(0..picks, 0..picks));
-        Panel { width, a: &panel, tau: &tau.row_range(first..last), t: Some(&t), source: None }.factor()?;
-        if last == cols {
-            break;
+        let (panel, tau) = (a.block(first..rows, first..last), tau.row_range(first..last));
+        let block =
+            BlockReflector { v: v.block(0..rows - first, 0..picks), t: t.block(0..picks, 0..picks), total: steps };
+        Panel { width, a: &panel, tau: &tau, t: Some(&block.t), v: Some(&block.v), source: None }.factor()?;
+        let rest = room.block(first..rows, last..room.cols);
+        if last == steps {
+            return block.apply(true, &rest.col_range(0..cols - last));
         }
-        let block = BlockReflector { v: v.block(0..rows - first, 0..picks), t, total: steps };
-        StridedCopy::new(&panel, &block.v).unit_lower().run()?;
-        block.apply(true, &room.block(first..rows, last..room.cols))?;
-        if let Some(Sketch { random, image }) = sketch.as_ref().filter(|_| rows - last > height) {
-            if room.cols == cols {
-                block.apply(true, &random.row_range(first..rows))?;
-            }
-            Product::new(&random.row_range(first..last), &a.block(first..last, last..cols))
-                .adjoint_left()
-                .subtract_from(&image.col_range(last..cols))?;
+        let Some((Sketch { random, .. }, image)) = sketch.as_ref().zip(image_from(last)) else {
+            block.apply(true, &rest)?;
+            pivots = select(last)?;
+            continue;
+        };
+        if room.cols == cols {
+            block.apply(true, &random.row_range(first..rows))?;
         }
+        pivots = look_ahead::after_rows(&block, &rest, || {
+            let finished = a.block(first..last, last..cols);
+            Product::new(&random.row_range(first..last), &finished).adjoint_left().subtract_from(&image)?;
+            select(last)
+        })?;
     }
     Ok(())
 }
