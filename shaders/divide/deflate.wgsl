@@ -1,10 +1,7 @@
-// Deflation: sets up the secular equation of each block, as xLASD2 and xLAED2 do, but with no sorting and no rotations.
-//
-// Rounding the children's values to multiples of EPSILON is a backward error of half that, after which two poles are
-// either equal or safely apart. Equal ones form a cluster, which enters the equation once, with their joint weight.
+// The first stage of a level.
 
-@include("divide/table")
-@include("reduction/bands")
+@include("divide/level")
+@include("divide/stages/deflate")
 
 struct Params { table: View, bands: View, values: View, v: View, leaders: View, order: u32, depth: u32, only_edges: u32 }
 
@@ -18,63 +15,19 @@ const EDGES = 2u;
 // For each index, the one that stands for its cluster.
 @group(0) @binding(4) var<storage, read_write> leaders: array<u32>;
 
-// The nearest multiple of EPSILON, which a value from 1 up is already. Adding 1 rounds the others, where `round` would
-// leave a large f64 as it is on lavapipe with subgroups of 16.
-fn rounded(size: Real) -> Real { return opaque(select(size, opaque(size + Real(1.0)) - Real(1.0), size < Real(1.0))); }
+fn band(row: u32, column: u32) -> Real { return bands[at(params.bands, member, row, column)]; }
+fn child_value(index: u32) -> Real { return values[at(params.values, member, index, 0u)]; }
 
-fn pole_of(index: u32) -> Real {
-    let value = opaque(values[at(params.values, member, index, 0u)]);
-    @if (IS_TRIDIAGONAL) { return select(rounded(abs(value)), -rounded(abs(value)), value < 0.0); } @else { return rounded(value); }
-}
-
-// What joins the children has two entries: the row of a bidiagonal matrix, or the vector of a tridiagonal one's term of rank
-// one. They meet the last row of the first child's vectors, and the first row of the second's.
-fn z_of(index: u32, block: Block) -> Real {
-    let joint = joint_of(block);
-    if joint >= params.order { return Real(0.0); }
-    let is_second = index >= block.middle;
-    let in_vectors = vec2(joint + u32(is_second), index - select(block.start, block.middle, is_second));
+fn child_edge(index: u32, block: Block, is_second: bool) -> Real {
+    let in_vectors = vec2(joint_of(block) + u32(is_second), index - select(block.start, block.middle, is_second));
     let place = select(in_vectors, vec2(index, select(LAST_ROW, FIRST_ROW, is_second)), params.only_edges != 0u);
-    let edge = v[at(params.v, member, place.x, place.y)];
-    @if (IS_TRIDIAGONAL) {
-        let coupling = bands[at(params.bands, member, joint, OFF_DIAGONAL)];
-        let z = root(max(abs(coupling), EPSILON)) * select(edge, -edge, is_second && coupling < 0.0);
-        return select(z, Real(0.0), abs(coupling * edge) < EPSILON);
-    } @else {
-        let z = bands[at(params.bands, member, joint, select(DIAGONAL, OFF_DIAGONAL, is_second))] * edge;
-        // The joint always takes part, since its row has no diagonal entry to fall back on.
-        return select(z, select(Real(0.0), EPSILON, index == joint), abs(z) < EPSILON);
-    }
+    return v[at(params.v, member, place.x, place.y)];
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     let index = team_index(group, invocation);
     if index >= params.order { return; }
-    let block = block_of(index);
-    let pole = pole_of(index);
-
-    var weight = Real(0.0);
-    var last = 0u;
-    for (var first = block.start; first < block.end; first += STRIDE * TEAM) {
-        var poles: array<Real, STRIDE>;
-        @unroll for (var i = 0u; i < STRIDE; i++) { poles[i] = pole_of(min(nth(first, i), block.end - 1u)); }
-        @unroll for (var i = 0u; i < STRIDE; i++) {
-            let other = nth(first, i);
-            if other < block.end && poles[i] == pole {
-                let z = z_of(other, block);
-                weight = fma(z, z, weight);
-                last = select(last, other, z != 0.0);
-            }
-        }
-    }
-    weight = lanes_sum_real(weight, TEAM);
-    let leader = select(lanes_max_bits(last, TEAM), joint_of(block), !IS_TRIDIAGONAL && pole == 0.0);
-
-    set_cell(index, POLE, pole);
-    set_cell(index, Z, z_of(index, block));
-    set_cell(index, CLUSTER_WEIGHT, weight);
-    set_cell(index, WEIGHT, select(Real(0.0), weight, index == leader));
-    set_cell(index, VALUE, values[at(params.values, member, index, 0u)]);
-    if lane == 0u { leaders[at(params.leaders, member, index, 0u)] = min(leader, params.order); }
+    let leader = deflate(index);
+    if lane == 0u { leaders[at(params.leaders, member, index, 0u)] = leader; }
 }

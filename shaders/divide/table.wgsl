@@ -1,4 +1,5 @@
-// What the kernels of a level find out about each index of a block. `table` has a row for each index, and these columns.
+// What the kernels of a level find out about each index of a block. The table has a row for each index, and these
+// columns. The kernel reaches it through its `cell` and `set_cell`.
 
 @include("divide/blocks")
 
@@ -19,15 +20,7 @@ const VALUE = 6u;
 const EXACT_Z = 7u;
 const TABLE_COLUMNS = 8u;
 
-@group(0) @binding(0) var<storage, read_write> table: array<Real>;
-
-fn cell(index: u32, column: u32) -> Real { return table[at(params.table, member, 0u, column) + index]; }
-
 // For loops that run past the end of a block.
 fn cell_or_zero(index: u32, column: u32, block: Block) -> Real {
     return select(Real(0.0), cell(min(index, block.end - 1u), column), index < block.end);
-}
-
-fn set_cell(index: u32, column: u32, value: Real) {
-    if lane == 0u { table[at(params.table, member, 0u, column) + index] = value; }
 }

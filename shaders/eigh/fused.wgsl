@@ -39,15 +39,19 @@ fn team_max_bits(seat: Seat, own: u32) -> u32 {
     return largest;
 }
 
-var<private> findings: Findings;
+// Loads have no branches, so that they all wait for memory together. Threads with no entry load a neighbour's.
+fn loadable(seat: Seat, row: u32, col: u32) -> vec3<u32> { return min(vec3(seat.member, row, col), vec3(params.count, params.cols, params.cols) - 1u); }
 
-fn inspected_entry(seat: Seat, row: u32, col: u32) -> Scalar {
-    var entry = ZERO;
-    if seat.exists && max(row, col) < params.cols {
-        entry = hermitian_entry(seat.member, row, col);
-        if row >= col { findings = max(findings, inspect(seat.member, row, col, entry)); }
-    }
-    return entry;
+fn given_entry(seat: Seat, row: u32, col: u32) -> Scalar {
+    let place = loadable(seat, row, col);
+    return hermitian_entry(place.x, place.y, place.z);
+}
+
+// What `inspect` finds of that entry, or of its mirror image in the lower triangle.
+fn checked(seat: Seat, row: u32, col: u32, entry: Scalar) -> Findings {
+    let place = loadable(seat, row, col);
+    let upper = a[at(params.a, place.x, min(place.y, place.z), max(place.y, place.z))];
+    return Findings(magnitude_bits(upper), magnitude_bits(sub(entry, choose(upper, conj(upper), place.y >= place.z))));
 }
 
 // An entry's share of how far its column's Gershgorin disc reaches below 0.
@@ -56,8 +60,20 @@ fn reach(entry: Scalar, is_diagonal: bool) -> Real { return select(abs(re(entry)
 fn load_shifted(seat: Seat) -> Verdict {
     let col = 2u * seat.pair;
     @unroll for (var i = 0u; i < ROWS; i++) {
-        x[i] = inspected_entry(seat, row_of(seat, i), col);
-        y[i] = inspected_entry(seat, row_of(seat, i), col + 1u);
+        x[i] = given_entry(seat, row_of(seat, i), col);
+        y[i] = given_entry(seat, row_of(seat, i), col + 1u);
+    }
+    var findings = Findings();
+    if params.checks != 0u {
+        @unroll for (var i = 0u; i < ROWS; i++) {
+            findings = max(findings, max(checked(seat, row_of(seat, i), col, x[i]), checked(seat, row_of(seat, i), col + 1u, y[i])));
+        }
+    }
+    @unroll for (var i = 0u; i < ROWS; i++) {
+        findings.x = max(findings.x, max(magnitude_bits(x[i]), magnitude_bits(y[i])));
+        let exists = seat.exists & (row_of(seat, i) < params.cols);
+        x[i] = choose(ZERO, x[i], exists);
+        y[i] = choose(ZERO, y[i], exists & (col + 1u < params.cols));
     }
     let verdict = verdict_of(Findings(team_max_bits(seat, findings.x), team_max_bits(seat, findings.y)));
 
@@ -76,43 +92,50 @@ fn load_shifted(seat: Seat) -> Verdict {
     return verdict;
 }
 
-// Dividing, and not multiplying by a reciprocal, leaves an exact unit vector of a column with one entry.
-fn over(entry: Scalar, divisor: Real) -> Scalar { return from_parts(divide(re(entry), divisor), divide(im(entry), divisor)); }
+// The second step leaves an exact unit vector of a column with one entry, which the reciprocal alone would not.
+fn over(entry: Scalar, divisor: Real, reciprocal: Real) -> Scalar {
+    let rough = opaque_scalar(scale(entry, reciprocal));
+    return scale_add(opaque_scalar(scale_add(rough, -divisor, entry)), reciprocal, rough);
+}
 
 fn normalize_columns() {
     let square = max(squares(), vec2(EPSILON));
     let lengths = vec2(root(square.x), root(square.y));
+    let reciprocals = vec2(divide(Real(1.0), lengths.x), divide(Real(1.0), lengths.y));
     @unroll for (var i = 0u; i < ROWS; i++) {
-        x[i] = over(x[i], lengths.x);
-        y[i] = over(y[i], lengths.y);
+        x[i] = over(x[i], lengths.x, reciprocals.x);
+        y[i] = over(y[i], lengths.y, reciprocals.y);
     }
 }
 
-// An entry of the lower triangle of A, counted for its mirror image too. It has no branch, since it is unrolled in a loop.
-fn folded_entry(seat: Seat, row: u32, col: u32, verdict: Verdict) -> Scalar {
-    let stored = hermitian_entry(min(seat.member, params.count - 1u), min(row, params.cols - 1u), col);
-    let entry = scale(scaled_down(stored, verdict), select(Real(2.0), Real(1.0), row == col));
-    return choose(ZERO, entry, seat.exists & (col <= row) & (row < params.cols));
-}
-
-// x^H A x and y^H A y.
+// x^H A x and y^H A y, from the lower triangle. The loop has no branch, since it is unrolled.
 fn rayleigh_quotients(seat: Seat, verdict: Verdict) -> vec2<Real> {
+    let member = min(seat.member, params.count - 1u);
+    let unit = power_of_two(-verdict.exponent);
     var sums = vec2<Real>();
     for (var col = 0u; col < params.cols; col++) {
+        let start = at(params.a, member, 0u, col);
         var x_dot = ZERO;
         var y_dot = ZERO;
         var x_entry = ZERO;
         var y_entry = ZERO;
         @unroll for (var i = 0u; i < ROWS; i++) {
-            let entry = folded_entry(seat, row_of(seat, i), col, verdict);
+            // Rows past the end meet zeros in x and y.
+            let stored = a[start + max(min(row_of(seat, i), params.cols - 1u), col) * params.a.row];
+            let below = (row_of(seat, i) > col) & (col + 1u < params.cols);
+            let entry = opaque_scalar(scale(choose(ZERO, choose(stored, conj(stored), params.conjugate != 0u), below), unit));
             x_dot = conj_mul_add(x[i], entry, x_dot);
             y_dot = conj_mul_add(y[i], entry, y_dot);
             x_entry = choose(x_entry, x[i], col / SPLIT == i);
             y_entry = choose(y_entry, y[i], col / SPLIT == i);
         }
-        sums += vec2(re(mul(x_dot, lane_read(x_entry, col % SPLIT, SPLIT))), re(mul(y_dot, lane_read(y_entry, col % SPLIT, SPLIT))));
+        x_entry = lane_read(x_entry, col % SPLIT, SPLIT);
+        y_entry = lane_read(y_entry, col % SPLIT, SPLIT);
+        let diagonal = select(Real(0.0), opaque(re(a[start + col * params.a.row]) * unit), seat.part == 0u);
+        sums += 2.0 * vec2(re(mul(x_dot, x_entry)), re(mul(y_dot, y_entry))) + diagonal * vec2(abs_squared(x_entry), abs_squared(y_entry));
     }
-    return vec2(lanes_sum_real(sums.x, SPLIT), lanes_sum_real(sums.y, SPLIT));
+    let quotients = vec2(lanes_sum_real(sums.x, SPLIT), lanes_sum_real(sums.y, SPLIT));
+    return select(vec2<Real>(), quotients, verdict.status <= STATUS_NOT_CONVERGED);
 }
 
 @compute @workgroup_size(THREADS)

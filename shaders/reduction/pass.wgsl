@@ -24,7 +24,12 @@ var<private> pack_rows: array<u32, PACKS>;
 
 fn take_rows(invocation: Invocation) {
     thread = thread_index(invocation);
-    first_row = params.step / ROW_TILE * ROW_TILE + thread * PACK;
+    take_segment(0u);
+}
+
+// Columns that are too tall for a workgroup's registers are taken in several segments.
+fn take_segment(segment: u32) {
+    first_row = params.step / ROW_TILE * ROW_TILE + segment * (THREADS * ROWS) + thread * PACK;
     @unroll for (var p = 0u; p < PACKS; p++) { pack_rows[p] = min(row_of(p * PACK), params.rows - 1u) / PACK; }
 }
 

@@ -14,11 +14,9 @@ static DEFLATE: Shader = shader!("divide/deflate");
 static SECULAR: Shader = shader!("divide/secular");
 static REFIT: Shader = shader!("divide/refit");
 static VECTORS: Shader = shader!("divide/vectors");
-static MULTIPLY: Shader = shader!("divide/multiply");
 
 const THREADS: usize = 128;
 const TABLE_COLUMNS: usize = shader_constant!("divide/table", "TABLE_COLUMNS");
-const MULTIPLY_TILE_COLS: usize = 8;
 
 /// The multiply-adds of one term of a secular equation, most of them in its division.
 const TERM_WORK: usize = 16;
@@ -108,7 +106,10 @@ impl Level {
             .view("leaders", &self.leaders)
             .view("ranks", &self.ranks)
             .uint("is_left", (side == Side::Left).into());
-        self.for_each_index(kernel.uint("first_col", cols.start).uint("width", cols.len()), cols.len())?;
+        // Neighbouring lanes write neighbouring entries of a column.
+        let (kernel, lanes) =
+            (kernel.uint("first_col", cols.start).uint("width", cols.len()), buffer.device().capabilities().lanes);
+        self.in_teams(kernel, lanes, cols.len())?;
         Ok(merge)
     }
 
@@ -117,30 +118,19 @@ impl Level {
         merge.reshaped(by_block(merge, self.depth + 1).shape(), Order::ColumnMajor)
     }
 
-    /// Multiplies the vectors of the `children`, which have one size if `is_even`, by the merge matrices: by as many
+    /// Multiplies the vectors of the `children`, which have one size, by the merge matrices: by as many
     /// of their columns from `first_col` on as `merged` has.
     pub(crate) fn merge_vectors(
         &self,
         side: Side,
-        is_even: bool,
         first_col: usize,
         children: &RawView,
         buffer: &RawView,
         merged: &RawView,
     ) -> Result<()> {
-        let width = merged.cols;
-        let merge = self.merge_columns(side, &(first_col..first_col + width), buffer)?;
-        if is_even {
-            let [children, merged] = [children, merged].map(|vectors| by_block(vectors, self.depth + 1));
-            return Product::new(&children, &self.merge_by_child(&merge)).run(&merged);
-        }
-        let groups = [self.order().div_ceil(THREADS / MULTIPLY_TILE_COLS), width.div_ceil(MULTIPLY_TILE_COLS)];
-        let kernel = self
-            .kernel(&MULTIPLY)
-            .constant("TILE_COLS", MULTIPLY_TILE_COLS)
-            .uint("width", width)
-            .multiply_adds([self.order(), self.width(), width]);
-        kernel.view("children", children).view("merge", &merge).view("merged", merged).launch(groups, merged.count)
+        let merge = self.merge_columns(side, &(first_col..first_col + merged.cols), buffer)?;
+        let [children, merged] = [children, merged].map(|vectors| by_block(vectors, self.depth + 1));
+        Product::new(&children, &self.merge_by_child(&merge)).run(&merged)
     }
 
     fn kernel(&self, shader: &'static Shader) -> Kernel<'_> {
@@ -152,19 +142,23 @@ impl Level {
 
     /// The kernel takes about `terms` quotients for each index.
     fn for_each_index<'a>(&'a self, kernel: Kernel<'a>, terms: usize) -> Result<()> {
+        self.in_teams(kernel, self.team(), terms)
+    }
+
+    fn in_teams<'a>(&'a self, kernel: Kernel<'a>, team: usize, terms: usize) -> Result<()> {
         kernel
-            .constant("TEAM", self.team())
+            .constant("TEAM", team)
             .flag("IS_TRIDIAGONAL", self.form == Form::Tridiagonal)
             .view("table", &self.table)
             .multiply_adds([TERM_WORK, self.order(), terms])
-            .launch_row((self.order() * self.team()).div_ceil(THREADS), self.table.count)
+            .launch_row((self.order() * team).div_ceil(THREADS), self.table.count)
     }
 
     /// The threads that share an index. A whole subgroup would be mostly idle in a small block.
     fn team(&self) -> usize {
         let device = self.table.device();
-        let (tuning, indices) = (&device.tuning().eigh, self.table.count * self.order());
+        let (tuning, indices) = (&device.tuning().reduction, self.table.count * self.order());
         let is_plenty = self.width() <= tuning.widest_unshared_block && indices >= tuning.fewest_unshared_indices;
-        if self.form == Form::Tridiagonal && is_plenty { 1 } else { device.capabilities().lanes }
+        if is_plenty { 1 } else { device.capabilities().lanes }
     }
 }

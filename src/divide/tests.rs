@@ -101,13 +101,13 @@ impl Solved {
     }
 
     /// The vectors of the level, from children whose entry (i, j) is `entry`.
-    fn merged<T: RealScalar>(&self, side: Side, is_even: bool, entry: impl Fn(usize, usize) -> f64) -> HostMatrix {
+    fn merged<T: RealScalar>(&self, side: Side, entry: impl Fn(usize, usize) -> f64) -> HostMatrix {
         let (like, width) = (&self.level.table, self.level.width());
         let start_of = |i| self.children.iter().find(|child| child.contains(&i)).unwrap().start;
         let given = HostMatrix::from_fn(like.rows, width.div_ceil(2), |i, j| entry(i, start_of(i) + j));
         let [children, buffer, merged] = [given.cols, width, width].map(|cols| row_major_like(like, cols).unwrap());
         StridedCopy::new(&given.to_matrix::<T>(like.device()).raw, &children).run().unwrap();
-        self.level.merge_vectors(side, is_even, 0, &children, &buffer, &merged).unwrap();
+        self.level.merge_vectors(side, 0, &children, &buffer, &merged).unwrap();
         HostMatrix::read_raw::<T>(&merged).remove(0)
     }
 }
@@ -185,11 +185,10 @@ fn z_is_refitted_by_loewners_formula_and_the_values_are_sorted(solved: &Solved) 
 }
 
 fn the_merge_matrices_are_singular_vectors_and_multiply_the_children<T: RealScalar>(solved: &Solved) {
-    let [u, v] = [Side::Left, Side::Right].map(|side| solved.merged::<T>(side, false, |i, j| f64::from(i == j)));
+    let [u, v] = [Side::Left, Side::Right].map(|side| solved.merged::<T>(side, |i, j| f64::from(i == j)));
     let order = solved.z.len();
     let random = normal::<T>(1, order, 2 * order);
-    let is_even = order.is_multiple_of(solved.children.len());
-    let products = [false, is_even].map(|by_gemm| solved.merged::<T>(Side::Right, by_gemm, |i, j| random[(i, j)].re));
+    let product = solved.merged::<T>(Side::Right, |i, j| random[(i, j)].re);
     for (nth, block) in solved.blocks.iter().enumerate() {
         let own = |vectors: &HostMatrix| vectors.block(block.clone(), 0..block.len());
         let square = |entry: &dyn Fn(usize, usize) -> f64| {
@@ -204,21 +203,19 @@ fn the_merge_matrices_are_singular_vectors_and_multiply_the_children<T: RealScal
         assert_close::<T>("U S V'", &own(&u).times(&values).times(&own(&v).transposed()), &broken_arrow);
 
         let children = square(&|i, j| random[(i, j)].re * f64::from((i <= joint) == (j <= joint)));
-        products.iter().for_each(|product| assert_close::<T>("the product", &own(product), &children.times(&own(&v))));
+        assert_close::<T>("the product", &own(&product), &children.times(&own(&v)));
     }
 }
 
 fn check_stages<T: RealScalar>(gpu: &Device) {
-    let check = |(seed, order, depth)| {
-        let solved = Solved::new::<T>(gpu, seed, order, depth);
+    let check = |(seed, order, depth): (u64, usize, u32)| {
+        let solved = Solved::new::<T>(gpu, seed, order.next_multiple_of(2 << depth), depth);
         deflation_keeps_one_index_of_each_cluster(&solved);
         the_secular_roots_are_those_of_bisection(&solved);
         z_is_refitted_by_loewners_formula_and_the_values_are_sorted(&solved);
         the_merge_matrices_are_singular_vectors_and_multiply_the_children::<T>(&solved);
     };
     for_some(12, (0..1000u64, 16..70usize, 0..3u32), check);
-    // These children have one size, and so are multiplied by `gemm` too.
-    check((1, 48, 1));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::testing::{Guarded, HostMatrix, Wide, devices, for_each_scalar, for_so
 use crate::{Batch, Device, Error, Matrix, Result, Scalar, Status, Vector};
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
-    for [count, order] in [[100_000, 3], [10_000, 32], [1, 61], [1000, 128], [1, 2500]] {
+    for [count, order] in [[100_000, 3], [10_000, 32], [1, 61], [1000, 128], [64, 512], [1, 2500]] {
         let a = Batch::<T>::zeros(gpu, count, order, order)?;
         a.eigh()?;
         a.eigh_with(EighOptions::new().values_only())?;
@@ -34,8 +34,8 @@ pub(crate) fn tour<T: Scalar>(gpu: &Device) -> Result<()> {
 }
 
 pub(crate) fn check_each_path<T: Scalar>(gpu: &Device) {
-    let large = gpu.tuned(|tuning| (tuning.eigh.cached_bytes, tuning.eigh.fewest_unshared_indices) = (0, 0));
-    for (gpu, count, order) in [(gpu, 70, 3), (gpu, 200, 10), (gpu, 1, 30), (&large, 1, 170)] {
+    let large = gpu.tuned(|tuning| (tuning.eigh.cached_bytes, tuning.reduction.fewest_unshared_indices) = (0, 0));
+    for (gpu, count, order) in [(gpu, 70, 3), (gpu, 200, 10), (gpu, 1, 30), (gpu, 1, 270), (&large, 1, 330)] {
         check_batch::<T>(gpu, &Vec::from_iter((0..count).map(|seed| ("normal", hermitian::<T>(seed, order)))));
     }
 }
@@ -43,6 +43,7 @@ pub(crate) fn check_each_path<T: Scalar>(gpu: &Device) {
 for_each_scalar!(hard_matrices_decompose, diagonal_matrices_give_exact_values, a_bad_member_spoils_only_itself);
 for_two_scalars!(
     awkward_orders_decompose,
+    the_kernels_of_large_matrices_hand_over_to_each_other,
     any_stride_scale_triangle_and_range_decomposes,
     generalised_problems_are_solved_at_any_scale,
     functions_of_a_matrix_follow_its_values,
@@ -52,12 +53,12 @@ for_two_scalars!(
 /// One order for each path under [`with_small_switch_points`].
 const ORDERS: [usize; 3] = [3, 13, 70];
 
-/// Sends small matrices through panels, several workgroups and iterations a step, padding and `gemm`. All sizes
-/// of fused Jacobi share one variant.
+/// Sends small matrices through panels of several tiles, padding and `gemm`. All sizes of
+/// fused Jacobi share one variant.
 fn with_small_switch_points(gpu: &Device) -> Device {
     gpu.tuned(|tuning| {
         let eigh = &mut tuning.eigh;
-        (eigh.largest_fused_order, eigh.cached_bytes, eigh.last_steps_words) = (16, 0, 0);
+        (eigh.largest_fused_order, eigh.cached_bytes, tuning.reduction.last_steps_words) = (16, 0, 0);
         (tuning.svd.pass_groups, tuning.svd.largest_uneven_block) = (33, 12);
         tuning.jacobi.few_members = usize::MAX;
     })
@@ -136,10 +137,20 @@ fn awkward_orders_decompose<T: Scalar>(gpu: &Device) {
     }
 }
 
+/// Long panels of wide tiles, unblocked steps, the last steps, and reflectors that are applied in registers.
+fn the_kernels_of_large_matrices_hand_over_to_each_other<T: Scalar>(gpu: &Device) {
+    let gpu = with_small_switch_points(gpu).tuned(|tuning| {
+        let (eigh, reduction) = (&mut tuning.eigh, &mut tuning.reduction);
+        (eigh.cached_bytes, eigh.long_panel_bytes, eigh.tile_words) = (2 * 110 * 110 * T::ELEMENT.bytes(), 0, 256);
+        (reduction.last_steps_words, reduction.reflect_words) = (45 * T::ELEMENT.bytes() / 4, 512);
+    });
+    check_batch::<T>(&gpu, &[("normal", hermitian::<T>(1, 167)), hard::<T>(167).swap_remove(2)]);
+}
+
 fn hard_matrices_decompose<T: Scalar>(gpu: &Device) {
     // The small blocks get one thread for each index, and the large ones a subgroup.
     let gpu = with_small_switch_points(gpu)
-        .tuned(|tuning| (tuning.eigh.fewest_unshared_indices, tuning.eigh.widest_unshared_block) = (0, 32));
+        .tuned(|tuning| (tuning.reduction.fewest_unshared_indices, tuning.reduction.widest_unshared_block) = (0, 32));
     for order in ORDERS {
         check_batch::<T>(&gpu, &hard::<T>(order));
     }

@@ -6,12 +6,16 @@
 
 mod bands;
 mod bisect;
+mod last;
 mod matrix;
 mod pass;
+mod reflect;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use bands::{BANDS, Form, scale_bands_down};
 pub(crate) use bisect::bisect;
+pub(crate) use last::LastSteps;
 pub(crate) use matrix::{ROW_TILE, WorkMatrix};
 pub(crate) use pass::{Pass, gather, products_for};
+pub(crate) use reflect::transform_back;

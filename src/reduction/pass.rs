@@ -10,6 +10,10 @@ static GATHER: Shader = shader!("reduction/gather");
 const GATHER_ROWS: usize = 16;
 const GATHER_SLICES: usize = 16;
 
+/// A thread has its rows of the reflector, of the product, of a column and of the next.
+const HELD_COLUMNS: usize = 4;
+const SEGMENT_PACKS: usize = 2;
+
 /// The shape of the launch that reads the columns to the right of a step's own.
 pub(crate) struct Pass {
     threads: usize,
@@ -22,12 +26,14 @@ pub(crate) struct Pass {
     pub(crate) most_groups: usize,
     /// The size of one partial product.
     pub(crate) column_bytes: usize,
+    /// Whether what a thread holds of the columns fits its registers.
+    pub(crate) fits: bool,
 }
 
 impl Pass {
+    /// With whole columns, however tall.
     pub(crate) fn new(matrix: &WorkMatrix, step: usize) -> Self {
         let (device, element) = (matrix.with_spare.device(), matrix.with_spare.element);
-        let bytes = element.bytes();
         let (tuning, capabilities) = (&device.tuning().svd, device.capabilities());
         let height = matrix.rows() - step / ROW_TILE * ROW_TILE;
         let packs = height.div_ceil(element.per_pack());
@@ -37,13 +43,32 @@ impl Pass {
         let threads = packs.div_ceil(tuning.pass_packs).next_power_of_two().clamp(2 * ROW_TILE, most_threads);
         let rows = bucket(packs.div_ceil(threads)) * element.per_pack();
         let most_groups = (most_groups(matrix) >> usize::from(is_wide)).max(1);
+        Self::with(matrix, step, [threads, rows, most_groups], tuning.pass_chunk_bytes)
+    }
 
+    /// For a kernel that can take columns in [`segments`](Self::segments), if whole ones would not [`fit`](Self::fits).
+    pub(crate) fn bounded(matrix: &WorkMatrix, step: usize) -> Self {
+        let (whole, tuning) = (Self::new(matrix, step), &matrix.with_spare.device().tuning().svd);
+        if whole.fits {
+            return whole;
+        }
+        // Such a kernel holds three chunks, and as much again in vectors and addresses.
+        let rows = SEGMENT_PACKS * matrix.with_spare.element.per_pack();
+        let chunk_bytes = (4 * tuning.pass_words / 6).min(2 * tuning.pass_chunk_bytes);
+        Self::with(matrix, step, [tuning.pass_threads.max(2 * ROW_TILE), rows, most_groups(matrix)], chunk_bytes)
+    }
+
+    fn with(matrix: &WorkMatrix, step: usize, [threads, rows, most_groups]: [usize; 3], chunk_bytes: usize) -> Self {
+        let (device, bytes) = (matrix.with_spare.device(), matrix.with_spare.element.bytes());
+        let (tuning, capabilities) = (&device.tuning().svd, device.capabilities());
+        let height = matrix.rows() - step / ROW_TILE * ROW_TILE;
         let subgroups = threads / capabilities.lanes;
-        let fit_registers = tuning.pass_chunk_bytes / (rows * bytes);
-        let fit_shared = (capabilities.workgroup_bytes - threads * bytes) / (2 * (subgroups + ROW_TILE) * bytes);
+        let fit_registers = chunk_bytes / (rows * bytes);
+        let fit_shared = (capabilities.workgroup_bytes - 16 * threads)
+            / (2 * (subgroups + 2 * ROW_TILE / capabilities.lanes) * bytes);
         // The second round of a sum over many subgroups takes 16 threads a column.
         let fit_threads = if subgroups > 16 { threads / 16 } else { threads };
-        let cols = 1 << fit_registers.min(fit_shared).min(fit_threads).clamp(1, 8).ilog2();
+        let cols = 1 << fit_registers.min(fit_shared).min(fit_threads).clamp(1, 16).ilog2();
         Self {
             threads,
             rows,
@@ -52,7 +77,12 @@ impl Pass {
             height,
             most_groups,
             column_bytes: height * bytes,
+            fits: HELD_COLUMNS * rows * bytes / 4 * threads.div_ceil(tuning.pass_threads) <= tuning.pass_words,
         }
+    }
+
+    pub(crate) fn segments(&self) -> usize {
+        self.height.div_ceil(self.threads * self.rows)
     }
 
     /// The fewest workgroups that are done in as few iterations as `most_groups` would be.

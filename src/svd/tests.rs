@@ -13,7 +13,8 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     super::polar::tests::exercise::<T>(gpu)?;
     let a = Matrix::<T>::zeros(gpu, 2500, 2500)?;
     a.svd()?.reconstruct()?;
-    a.singular_values()?;
+    // No column fits the registers, as in a much larger matrix.
+    Matrix::<T>::zeros(&gpu.tuned(|tuning| tuning.svd.pass_words /= 8), 2500, 2500)?.singular_values()?;
     a.randomized_svd(RandomizedOptions::new(16)).map(drop)
 }
 

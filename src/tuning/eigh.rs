@@ -1,6 +1,6 @@
-//! The switch points between the paths of `eigh`, and the shapes of their kernels. They are estimates from the SVD's.
+//! The switch points between the paths of `eigh`, and the shapes of their kernels.
 
-use super::{busy_threads, knob, thread_words};
+use super::{knob, thread_words};
 use crate::hardware::DeviceInfo;
 
 #[derive(Debug, Clone)]
@@ -11,12 +11,14 @@ pub(crate) struct EighTuning {
     pub(crate) largest_fused_order: usize,
     /// A larger trailing matrix would not stay in the cache, and is reduced by panels as in xLATRD.
     pub(crate) cached_bytes: usize,
-    /// One workgroup takes the last steps of the reduction, once each thread's share of the matrix fits this many registers.
-    pub(crate) last_steps_words: usize,
-    /// Divide and conquer gives each index one thread, and not a subgroup, in blocks up to this size, if the batch has
-    /// at least `fewest_unshared_indices`.
-    pub(crate) widest_unshared_block: usize,
-    pub(crate) fewest_unshared_indices: usize,
+    /// A step of a panel cuts the matrices into at most this many tiles, as long as each has `fewest_blocks` rows of
+    /// them, and a thread's share of a tile's columns fits `tile_words` registers.
+    pub(crate) most_tiles: usize,
+    pub(crate) fewest_blocks: usize,
+    pub(crate) tile_words: usize,
+    /// A panel has the most steps while the trailing matrix is at least this large, and half as many after that.
+    pub(crate) long_panel_bytes: usize,
+    pub(crate) short_steps: usize,
 }
 
 impl EighTuning {
@@ -25,11 +27,13 @@ impl EighTuning {
         let in_registers = hardware.keeps_workgroups_in_registers();
         Self {
             largest_tiny_order: knob("eigh.largest_tiny_order", 4),
-            largest_fused_order: knob("eigh.largest_fused_order", 80),
+            largest_fused_order: knob("eigh.largest_fused_order", 40),
             cached_bytes: knob("eigh.cached_bytes", 1 << (hardware.cache_bytes / 2).ilog2()),
-            last_steps_words: knob("eigh.last_steps_words", if in_registers { thread_words(hardware) / 2 } else { 16 }),
-            widest_unshared_block: knob("eigh.widest_unshared_block", 128),
-            fewest_unshared_indices: knob("eigh.fewest_unshared_indices", (2 * busy_threads(hardware)).max(4096)),
+            most_tiles: knob("eigh.most_tiles", hardware.processors),
+            fewest_blocks: knob("eigh.fewest_blocks", 2),
+            tile_words: knob("eigh.tile_words", if in_registers { thread_words(hardware) * 5 / 8 } else { 0 }),
+            long_panel_bytes: knob("eigh.long_panel_bytes", hardware.cache_bytes),
+            short_steps: knob("eigh.short_steps", 16),
         }
     }
 }

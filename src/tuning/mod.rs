@@ -7,6 +7,7 @@ pub(crate) mod eigh;
 pub(crate) mod elementwise;
 pub(crate) mod iterative;
 mod qr;
+mod reduction;
 mod sparse;
 mod svd;
 
@@ -36,6 +37,7 @@ pub(crate) struct Tuning {
     /// The workspace that a batch of least-squares problems may take beyond twice its size.
     pub(crate) lstsq_spare_bytes: usize,
     pub(crate) jacobi: JacobiTuning,
+    pub(crate) reduction: reduction::ReductionTuning,
     pub(crate) svd: SvdTuning,
     pub(crate) elementwise: elementwise::ElementwiseTuning,
     pub(crate) iterative: iterative::IterativeTuning,
@@ -56,6 +58,7 @@ impl Tuning {
             sparse: SparseTuning::new(info),
             lstsq_spare_bytes: 32 << 20,
             jacobi: JacobiTuning::new(hardware),
+            reduction: reduction::ReductionTuning::new(hardware),
             svd: SvdTuning::new(info),
             elementwise: elementwise::ElementwiseTuning::new(info),
             iterative: iterative::IterativeTuning::new(info),

@@ -20,6 +20,8 @@ pub(crate) struct SvdTuning {
     pub(crate) pass_packs: usize,
     /// The bytes of the trailing matrix that a thread loads in one iteration of its loop over the columns.
     pub(crate) pass_chunk_bytes: usize,
+    /// The most registers that each of `pass_threads` spends on whole columns. Taller ones are read twice, in segments.
+    pub(crate) pass_words: usize,
     /// Each workgroup leaves a partial matrix-vector product. The next step adds them up itself, with no launch in
     /// between, if they take at most `ungathered_bytes` and so few workgroups need at most `ungathered_iterations`
     /// for their columns.
@@ -27,7 +29,11 @@ pub(crate) struct SvdTuning {
     pub(crate) ungathered_iterations: usize,
     /// A larger trailing matrix would not stay in the cache, and is reduced by panels as in xLABRD.
     pub(crate) cached_bytes: usize,
-    /// Divide and conquer merges larger blocks with `gemm`.
+    /// The terms of rank one that a panel gathers: 32 or 64.
+    pub(crate) panel_terms: usize,
+    /// The parts of a product that a thread of a panel's step loads at a time.
+    pub(crate) product_loads: usize,
+    /// Divide and conquer pads the bands, so that larger blocks have whole packs.
     pub(crate) largest_uneven_block: usize,
     /// Singular vectors that are not formed are applied in parts of this size, or of an eighth of the matrix.
     pub(crate) part_bytes: usize,
@@ -50,9 +56,15 @@ impl SvdTuning {
             pass_threads: knob("svd.pass_threads", if in_registers { 256 } else { 64 }),
             pass_packs: knob("svd.pass_packs", if in_registers { 1 } else { 4 }),
             pass_chunk_bytes: knob("svd.pass_chunk_bytes", if in_registers { 64 } else { 16 }),
+            pass_words: knob("svd.pass_words", if in_registers { thread_words(hardware) } else { 512 }),
             ungathered_bytes: knob("svd.ungathered_bytes", 16 << 10),
             ungathered_iterations: knob("svd.ungathered_iterations", 2),
             cached_bytes: knob("svd.cached_bytes", 1 << (hardware.cache_bytes / 2).ilog2()),
+            panel_terms: knob("svd.panel_terms", 32),
+            product_loads: knob(
+                "svd.product_loads",
+                if in_registers { thread_words(hardware).ilog2() as usize + 1 } else { 2 },
+            ),
             largest_uneven_block: knob("svd.largest_uneven_block", 128),
             part_bytes: 8 << 20,
         }

@@ -9,31 +9,44 @@
 
 @include("reduction/matrix")
 
-const PANEL_TERMS = ROW_TILE;
 // `panel_rows` sends at most PANEL_TERMS - 2 inner products, and in this slot the sum of squares of its column.
 const SQUARES_SLOT = PANEL_TERMS - 1u;
-const SUM_SLICES = THREADS / PANEL_TERMS;
-const SUM_LOADS = 8u;
 
-var<workgroup> sum_slices: array<array<Scalar, PANEL_TERMS>, SUM_SLICES>;
+// A thread loads one pack from every so many parts. The lanes that have the same pack add theirs up, which leaves SUM_SHARES.
+const SUM_PACKS = PANEL_TERMS / PACK;
+const SUM_SLICES = THREADS / SUM_PACKS;
+const SUM_SHARES = THREADS / max(SUM_PACKS, LANES);
 
-// Starts to add up the partial sums. After a barrier, `incoming_sum` gives the totals.
-fn load_incoming_sums(thread: u32) {
-    var sum = ZERO;
-    for (var first = 0u; first < params.incoming_parts; first += SUM_LOADS * SUM_SLICES) {
-        var loaded = array<Scalar, SUM_LOADS>();
-        @unroll for (var load = 0u; load < SUM_LOADS; load++) {
-            let part = first + load * SUM_SLICES + thread / PANEL_TERMS;
-            let value = incoming[at(params.incoming, member, thread % PANEL_TERMS, min(part, params.incoming_parts - 1u))];
-            loaded[load] = choose(ZERO, value, part < params.incoming_parts);
+var<workgroup> sum_shares: array<array<Scalar, PANEL_TERMS>, SUM_SHARES>;
+
+// The sum over the lanes that are a multiple of `distance` apart.
+fn folded(own: Pack, distance: u32) -> array<Scalar, PACK> {
+    var sum = own;
+    @unroll for (var mask = LANES / 2u; mask > 0u; mask /= 2u) {
+        if mask >= distance {
+            @unroll for (var i = 0u; i < PACK * (1u + IS_COMPLEX); i++) { sum[i] += lane_xor_real(sum[i], mask); }
         }
-        @unroll for (var load = 0u; load < SUM_LOADS; load++) { sum = add(sum, loaded[load]); }
     }
-    sum_slices[thread / PANEL_TERMS][thread % PANEL_TERMS] = sum;
+    return unpack(sum);
+}
+
+// A part that is past the end is loaded as the last one, and counts as 0.
+fn part_added(sum: Pack, loaded: Pack, part: u32) -> Pack { return sum + select(Pack(), loaded, part < params.incoming_parts); }
+
+fn load_incoming(part: u32, thread: u32) -> Pack {
+    return incoming[at(params.incoming, member, 0u, min(part, params.incoming_parts - 1u)) / PACK + thread % SUM_PACKS];
+}
+
+// After a barrier, `incoming_sum` gives the totals.
+fn share_incoming(own: Pack, thread: u32) {
+    let sums = folded(own, SUM_PACKS);
+    if thread % max(SUM_PACKS, LANES) < SUM_PACKS {
+        @unroll for (var r = 0u; r < PACK; r++) { sum_shares[thread / max(SUM_PACKS, LANES)][thread % SUM_PACKS * PACK + r] = sums[r]; }
+    }
 }
 
 fn incoming_sum(term: u32) -> Scalar {
     var sum = ZERO;
-    @unroll for (var slice = 0u; slice < SUM_SLICES; slice++) { sum = add(sum, sum_slices[slice][term]); }
+    @unroll for (var share = 0u; share < SUM_SHARES; share++) { sum = add(sum, sum_shares[share][term]); }
     return sum;
 }

@@ -4,6 +4,8 @@
 //
 // A still lacks the panel's earlier updates, left * right. So each column is extended by its column of `right`, of which
 // each of the first PANEL_TERMS threads holds one entry, and the same sums then give the corrections too.
+//
+// If IS_SEGMENTED, only the first segment of the columns stays in registers, and the others are read twice.
 
 @include("svd/bidiagonal/results")
 @include("reduction/pass")
@@ -26,6 +28,7 @@ struct Params {
     // The terms that the panel has gathered so far.
     terms: u32,
     incoming_parts: u32,
+    segments: u32,
     groups: u32,
     iterations: u32,
 }
@@ -33,13 +36,14 @@ struct Params {
 @group(0) @binding(0) var<storage, read> a: array<Pack>;
 @group(0) @binding(1) var<storage, read_write> left: array<Scalar>;
 @group(0) @binding(2) var<storage, read_write> right: array<Scalar>;
-@group(0) @binding(3) var<storage, read> incoming: array<Scalar>;
+@group(0) @binding(3) var<storage, read> incoming: array<Pack>;
 @group(0) @binding(4) var<storage, read_write> outgoing: array<Scalar>;
 @group(0) @binding(5) var<storage, read_write> products: array<Pack>;
 @group(0) @binding(6) var<storage, read_write> bands: array<Real>;
 @group(0) @binding(7) var<storage, read_write> scalars: array<Scalar>;
 
-const TILE_SUBGROUPS = ROW_TILE / LANES;
+const TILE_SUBGROUPS = PANEL_TERMS / LANES;
+const SUM_LOADS = 8u;
 
 // Each subgroup's share of the chunk's entries in the pivot row, corrections included. It is double-buffered as in `total`.
 var<workgroup> tops: array<array<Row, TILE_SUBGROUPS>, 2>;
@@ -62,6 +66,63 @@ fn load_chunk(first_col: u32) -> Chunk {
     return chunk;
 }
 
+fn incoming_slice() -> Pack {
+    var sum = Pack();
+    for (var first = 0u; first < params.incoming_parts; first += SUM_LOADS * SUM_SLICES) {
+        var loaded: array<Pack, SUM_LOADS>;
+        @unroll for (var i = 0u; i < SUM_LOADS; i++) { loaded[i] = load_incoming(first + i * SUM_SLICES + thread / SUM_PACKS, thread); }
+        @unroll for (var i = 0u; i < SUM_LOADS; i++) { sum = part_added(sum, loaded[i], first + i * SUM_SLICES + thread / SUM_PACKS); }
+    }
+    return sum;
+}
+
+fn u_of(column: Column, found: Reflector) -> Column {
+    var u: Column;
+    @unroll for (var r = 0u; r < ROWS; r++) {
+        u[r] = choose(choose(ZERO, mul(column[r], found.factor), is_active(r)), ONE, row_of(r) == params.step);
+    }
+    return u;
+}
+
+fn add_later_dots(dots: ptr<function, Row>, first_col: u32, found: Reflector) {
+    for (var segment = 1u; segment < params.segments; segment++) {
+        take_segment(segment);
+        let u = u_of(load_column(params.step), found);
+        @unroll for (var c = 0u; c < COLS; c++) {
+            let column = load_column(first_col + c);
+            @unroll for (var r = 0u; r < ROWS; r++) { (*dots)[c] = conj_mul_add(u[r], column[r], (*dots)[c]); }
+        }
+    }
+    take_segment(0u);
+}
+
+// These rows of the workgroup's product wait in `products` from one iteration to the next.
+fn add_later_products(weights: Row, first_col: u32, group: u32, is_first: bool) {
+    for (var end = params.segments; end > 1u; end--) {
+        take_segment(end - 1u);
+        var product = Column();
+        @unroll for (var p = 0u; p < PACKS; p++) {
+            if has_pack(p) & !is_first {
+                let values = unpack(products[at(params.products, member, 0u, group) / PACK + pack_rows[p]]);
+                @unroll for (var r = 0u; r < PACK; r++) { product[p * PACK + r] = values[r]; }
+            }
+        }
+        @unroll for (var c = 0u; c < COLS; c++) {
+            let column = load_column(first_col + c);
+            @unroll for (var r = 0u; r < ROWS; r++) { product[r] = mul_add(column[r], weights[c], product[r]); }
+        }
+        store_product(product, group);
+    }
+    take_segment(0u);
+}
+
+fn keep_u(u: Column) {
+    let kept = at(params.left, member, 0u, params.terms);
+    @unroll for (var r = 0u; r < ROWS; r++) {
+        if is_active(r) { left[kept + row_of(r)] = u[r]; }
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     member = group.z;
@@ -73,7 +134,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     var left_top = ZERO;
     if thread < params.terms { left_top = left[at(params.left, member, step, thread)]; }
     var next = load_chunk(first_col_of(group.x, 0u));
-    load_incoming_sums(thread);
+    share_incoming(incoming_slice(), thread);
     if holds_top() { alpha = top_of(u); }
     workgroupBarrier();
 
@@ -81,9 +142,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     // This thread's entry of u^H left.
     var u_left = ZERO;
     if thread < params.terms { u_left = conj_mul_add(found.factor, incoming_sum(thread), left_top); }
-    @unroll for (var r = 0u; r < ROWS; r++) {
-        u[r] = choose(choose(ZERO, mul(u[r], found.factor), is_active(r)), ONE, row_of(r) == step);
-    }
+    u = u_of(u, found);
 
     // This workgroup's shares of the products of A, and of `right`, with the adjoint of the new pivot row.
     var product: Column;
@@ -106,8 +165,10 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
                 if thread % LANES == 0u { tops[iteration & 1u][thread / LANES][c] = sum; }
             }
         }
+        @if (IS_SEGMENTED) { add_later_dots(&dots, first_col, found); }
         dots = total(dots, iteration & 1u);
 
+        var weights: Row;
         @unroll for (var c = 0u; c < COLS; c++) {
             let col = first_col + c;
             let y = opaque_scalar(mul(conj(found.tau), dots[c]));
@@ -116,6 +177,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             top = opaque_scalar(top);
             // The first column meets the 1 of v, which the other half of the step adds itself.
             let weight = choose(conj(top), ZERO, col == step + 1u || col >= params.cols);
+            weights[c] = weight;
             @unroll for (var r = 0u; r < ROWS; r++) { product[r] = mul_add(chunk.columns[c][r], weight, product[r]); }
 
             // Two threads append y and the pivot row to `right`, as this step's terms.
@@ -124,15 +186,19 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             extension_product = mul_add(extension, weight, extension_product);
             if new_term < 2u && col < params.cols { right[extension_start + col * PANEL_TERMS] = extension; }
         }
+        @if (IS_SEGMENTED) { add_later_products(weights, first_col, group.x, iteration == 0u); }
     }
     store_product(product, group.x);
     if thread < PANEL_TERMS { outgoing[at(params.outgoing, member, thread, group.x)] = extension_product; }
 
     // Every workgroup has found the same reflector, and the last one stores it.
     if group.x + 1u < params.groups { return; }
-    let kept = at(params.left, member, 0u, params.terms);
-    @unroll for (var r = 0u; r < ROWS; r++) {
-        if is_active(r) { left[kept + row_of(r)] = u[r]; }
+    keep_u(u);
+    @if (IS_SEGMENTED) {
+        for (var segment = 1u; segment < params.segments; segment++) {
+            take_segment(segment);
+            keep_u(u_of(load_column(step), found));
+        }
     }
     if thread == 0u { keep_left(found, step); }
 }

@@ -26,39 +26,54 @@ struct Params {
 @group(0) @binding(0) var<storage, read_write> a: array<Scalar>;
 @group(0) @binding(1) var<storage, read_write> left: array<Scalar>;
 @group(0) @binding(2) var<storage, read> right: array<Scalar>;
-@group(0) @binding(3) var<storage, read> incoming: array<Scalar>;
+@group(0) @binding(3) var<storage, read> incoming: array<Pack>;
 @group(0) @binding(4) var<storage, read_write> outgoing: array<Scalar>;
-@group(0) @binding(5) var<storage, read> products: array<Scalar>;
+@group(0) @binding(5) var<storage, read> products: array<Pack>;
 @group(0) @binding(6) var<storage, read_write> bands: array<Real>;
 @group(0) @binding(7) var<storage, read_write> scalars: array<Scalar>;
 
 // A workgroup takes ROW_TILE rows, and SLICES threads share the sums of each.
 const SLICES = THREADS / ROW_TILE;
 const OWN_TERMS = PANEL_TERMS / SLICES;
-const PRODUCT_LOADS = 16u;
+
+// The parts of the product are added up like those of `incoming`, and with them.
+const ROW_PACKS = ROW_TILE / PACK;
+const PRODUCT_SLICES = THREADS / ROW_PACKS;
+const PRODUCT_SHARES = THREADS / max(ROW_PACKS, LANES);
+const PARTS_AT_ONCE = PRODUCT_LOADS * PRODUCT_SLICES;
 
 // This workgroup's rows of each column of `left`. In the end SQUARES_SLOT holds the updated column of the matrix.
 var<workgroup> tile: array<array<Scalar, ROW_TILE + 1u>, PANEL_TERMS>;
 var<workgroup> column_slices: array<array<Scalar, ROW_TILE>, SLICES>;
 var<workgroup> product_slices: array<array<Scalar, ROW_TILE>, SLICES>;
+var<workgroup> product_shares: array<array<Scalar, ROW_TILE>, PRODUCT_SHARES>;
 
-fn product_slice(row: u32, slice: u32) -> Scalar {
-    var sum = ZERO;
-    for (var first = 0u; first < params.incoming_parts; first += PRODUCT_LOADS * SLICES) {
-        var loaded = array<Scalar, PRODUCT_LOADS>();
-        @unroll for (var load = 0u; load < PRODUCT_LOADS; load++) {
-            let part = first + load * SLICES + slice;
-            let value = products[at(params.products, member, row, min(part, params.incoming_parts - 1u))];
-            loaded[load] = choose(ZERO, value, part < params.incoming_parts);
+fn share_parts(first_row: u32, thread: u32) {
+    let place = min(first_row + thread % ROW_PACKS * PACK, params.rows - 1u);
+    var product = Pack();
+    var sum = Pack();
+    for (var first = 0u; first < params.incoming_parts; first += PARTS_AT_ONCE) {
+        var of_product: array<Pack, PRODUCT_LOADS>;
+        var of_sum: array<Pack, PARTS_AT_ONCE / SUM_SLICES>;
+        @unroll for (var i = 0u; i < PRODUCT_LOADS; i++) {
+            let part = min(first + i * PRODUCT_SLICES + thread / ROW_PACKS, params.incoming_parts - 1u);
+            of_product[i] = products[at(params.products, member, place, part) / PACK];
         }
-        @unroll for (var load = 0u; load < PRODUCT_LOADS; load++) { sum = add(sum, loaded[load]); }
+        @unroll for (var i = 0u; i < PARTS_AT_ONCE / SUM_SLICES; i++) { of_sum[i] = load_incoming(first + i * SUM_SLICES + thread / SUM_PACKS, thread); }
+        @unroll for (var i = 0u; i < PRODUCT_LOADS; i++) { product = part_added(product, of_product[i], first + i * PRODUCT_SLICES + thread / ROW_PACKS); }
+        @unroll for (var i = 0u; i < PARTS_AT_ONCE / SUM_SLICES; i++) { sum = part_added(sum, of_sum[i], first + i * SUM_SLICES + thread / SUM_PACKS); }
     }
-    return sum;
+    share_incoming(sum, thread);
+    let sums = folded(product, ROW_PACKS);
+    if thread % max(ROW_PACKS, LANES) < ROW_PACKS {
+        @unroll for (var r = 0u; r < PACK; r++) { product_shares[thread / max(ROW_PACKS, LANES)][thread % ROW_PACKS * PACK + r] = sums[r]; }
+    }
 }
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     member = group.z;
+    let thread = thread_index(invocation);
     let step = params.step;
     let place = thread % ROW_TILE;
     let slice = thread / ROW_TILE;
@@ -82,10 +97,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         if last > 0u { corner = right[at(params.right, member, last, step)]; }
         if last > 0u && row < params.cols { above = right[at(params.right, member, last, row)]; }
     }
-    var product = product_slice(row, slice);
-    load_incoming_sums(thread);
+    share_parts(given_row - place, thread);
     workgroupBarrier();
 
+    var product = ZERO;
+    for (var share = slice; share < PRODUCT_SHARES; share += SLICES) { product = add(product, product_shares[share][place]); }
     @unroll for (var own = 0u; own < OWN_TERMS; own++) {
         column = mul_sub(lefts[own], rights[own], column);
         product = mul_sub(lefts[own], incoming_sum(own * SLICES + slice), product);

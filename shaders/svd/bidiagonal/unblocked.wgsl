@@ -29,6 +29,9 @@ struct Params {
 @group(0) @binding(3) var<storage, read_write> bands: array<Real>;
 @group(0) @binding(4) var<storage, read_write> scalars: array<Scalar>;
 
+// The parts of the product that a thread loads at a time.
+const PART_LOADS = COLS;
+
 // The chunk's entries in the pivot row. They are double-buffered as in `total`.
 var<workgroup> tops: array<Row, 2>;
 
@@ -50,8 +53,8 @@ fn load_chunk(first_col: u32) -> Chunk {
 
 fn previous_product() -> Column {
     var product: Column;
-    for (var first = 0u; first < params.previous_parts; first += COLS) {
-        @unroll for (var part = 0u; part < COLS; part++) {
+    for (var first = 0u; first < params.previous_parts; first += PART_LOADS) {
+        @unroll for (var part = 0u; part < PART_LOADS; part++) {
             let start = at(params.previous, member, 0u, min(first + part, params.previous_parts - 1u)) / PACK;
             @unroll for (var p = 0u; p < PACKS; p++) {
                 let values = unpack(previous[start + pack_rows[p]]);

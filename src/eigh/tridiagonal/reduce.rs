@@ -6,17 +6,15 @@
 use super::panels;
 use crate::Result;
 use crate::array::RawView;
-use crate::householder::apply_reflectors;
+use crate::hermitian::launch_tiles;
 use crate::kernel::{Kernel, Shader, shader, shader_constant};
-use crate::reduction::{BANDS, Pass, WorkMatrix};
+use crate::reduction::{BANDS, Form, LastSteps, Pass, WorkMatrix, transform_back};
 
 static STEP: Shader = shader!("eigh/tridiagonal/unblocked");
+static MIRROR: Shader = shader!("eigh/tridiagonal/mirror");
 static LAST_STEPS: Shader = shader!("eigh/tridiagonal/last");
 
 const PENDING_COLUMNS: usize = shader_constant!("eigh/tridiagonal/results", "PENDING_COLUMNS");
-
-/// The orders for which the kernel of the last steps has a variant, and its threads for each.
-const LAST_SHAPES: [(usize, usize); 3] = [(32, 64), (64, 256), (128, 256)];
 
 /// A matrix on its way to tridiagonal form, or the trailing part of one.
 pub(super) struct Reduction {
@@ -33,17 +31,27 @@ impl Reduction {
         write(&matrix.entries())?;
         let whole =
             Self { matrix, bands: a.workspace_of(a.element.real(), order, BANDS)?, taus: a.workspace(order, 1)? };
-        let done = panels::reduce_while_large(&whole, last_shape(a).0)?;
+        let last = LastSteps::new(Form::Tridiagonal, a);
+        let done = panels::reduce_while_large(&whole, last.size())?;
+        if done + last.size() >= order {
+            whole.take_last_steps(last, done, None)?;
+            return Ok(whole);
+        }
         let (bands, taus) = (whole.bands.row_range(done..order), whole.taus.row_range(done..order));
-        Self { matrix: whole.matrix.trailing(done), bands, taus }.reduce_unblocked()?;
+        let rest = Self { matrix: whole.matrix.trailing(done), bands, taus };
+        if done > 0 {
+            let entries = rest.matrix.entries();
+            launch_tiles(Kernel::new(&MIRROR, a.device(), a.element).view("a", &entries), &entries)?;
+        }
+        rest.reduce_unblocked(last)?;
         Ok(whole)
     }
 
     /// C ← Q·C.
     pub(super) fn apply_q(&self, c: &RawView) -> Result<()> {
         let order = self.matrix.rows();
-        let vectors = self.matrix.with_spare.block(1..order, 0..order - 1);
-        apply_reflectors(&vectors, &self.taus.row_range(0..order - 1), false, &c.row_range(1..order))
+        let vectors = self.matrix.with_spare.col_range(0..order - 1);
+        transform_back(&vectors, &self.taus.row_range(0..order - 1), 1, c)
     }
 
     /// A launch of a shader that includes `results.wgsl`, with the arguments that those which find reflectors take.
@@ -51,30 +59,24 @@ impl Reduction {
         self.matrix.kernel(shader, step).view("bands", &self.bands).view("taus", &self.taus)
     }
 
-    fn reduce_unblocked(&self) -> Result<()> {
+    fn reduce_unblocked(&self, last: LastSteps) -> Result<()> {
         let (work, order) = (self.matrix.entries(), self.matrix.rows());
-        let (size, threads) = last_shape(&work);
         let (mut previous, mut next) =
             (work.workspace(order, PENDING_COLUMNS)?, work.workspace(order, PENDING_COLUMNS)?);
-        let steps = order.saturating_sub(size);
+        let steps = order - last.size();
         for step in 0..steps {
             let pass = Pass::new(&self.matrix, step);
             pass.launch(self.kernel(&STEP, step).view("previous", &previous), &next, pass.groups(pass.most_groups))?;
             std::mem::swap(&mut previous, &mut next);
         }
-        self.kernel(&LAST_STEPS, steps)
-            .constant("SIZE", size)
-            .constant("THREADS", threads)
-            .view("previous", &previous)
-            .multiply_adds([3, size, size, size])
-            .launch([1, 1], work.count)
+        self.take_last_steps(last, steps, Some(&previous))
     }
-}
 
-/// The smallest that holds all of `a`, or else the largest that the registers allow.
-fn last_shape(a: &RawView) -> (usize, usize) {
-    let words = a.device().tuning().eigh.last_steps_words;
-    let fits = |&(size, threads): &(usize, usize)| size * size / threads * a.element.bytes() / 4 <= words;
-    let mut shapes = LAST_SHAPES.into_iter().filter(fits);
-    shapes.clone().find(|&(size, _)| size >= a.rows).or_else(|| shapes.next_back()).unwrap_or(LAST_SHAPES[0])
+    /// `pending` is what an unblocked step has left, if one came before.
+    fn take_last_steps(&self, last: LastSteps, step: usize, pending: Option<&RawView>) -> Result<()> {
+        last.shaped(self.kernel(&LAST_STEPS, step))
+            .optional_view("previous", pending)
+            .uint("is_pending", pending.is_some().into())
+            .launch([1, 1], self.taus.count)
+    }
 }

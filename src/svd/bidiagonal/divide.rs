@@ -1,16 +1,11 @@
-//! The SVD of a bidiagonal matrix by Gu and Eisenstat's divide and conquer (xBDSDC), from blocks of one index up.
+//! The SVD of a bidiagonal matrix by Gu and Eisenstat's divide and conquer (xBDSDC).
 //!
 //! A block is a square of B without its last row, which joins it to the next block. [`crate::divide`] merges them.
 
 use crate::Result;
 use crate::array::{RawView, Statuses};
-use crate::divide::{Children, Level, Padded, Side, narrowed, row_major_like};
-use crate::kernel::{Kernel, Shader, shader};
+use crate::divide::{Children, Level, Padded, Side, narrowed, row_major_like, solve_leaves};
 use crate::reduction::Form;
-
-static LEAVES: Shader = shader!("svd/bidiagonal/leaves");
-
-const THREADS: usize = 128;
 
 /// B = U·diag(values)·Vᵀ.
 pub(super) struct RealSvd {
@@ -35,25 +30,16 @@ pub(super) fn blocks_at(padded: &Padded, last_depth: u32, wants_u: bool, statuse
     let vectors = || row_major_like(bands, order >> last_depth);
     let (merge, mut spare, mut v) = (vectors()?, vectors()?, vectors()?);
     let (mut u, values) = (wants_u.then(vectors).transpose()?, bands.workspace(order, 1)?);
-    Kernel::new(&LEAVES, bands.device(), bands.element)
-        .constant("THREADS", THREADS)
-        .view("bands", bands)
-        .view("values", &values)
-        .view("u", &narrowed(u.as_ref().unwrap_or(&spare), 1))
-        .view("v", &narrowed(&v, 1))
-        .number("padding", Form::Bidiagonal.norm_bound() + 1.0)
-        .uint("given", padded.given)
-        .uint("order", order)
-        .launch([order.div_ceil(THREADS), 1], bands.count)?;
+    solve_leaves(Form::Bidiagonal, padded, &values, u.as_ref(), &v, statuses)?;
 
-    let mut width = 1;
-    for depth in (last_depth..padded.leaf_depth()).rev() {
+    let mut width = padded.leaf_width();
+    for depth in (last_depth..padded.leaf_depth).rev() {
         let level =
             Level::solve(Form::Bidiagonal, bands, depth, Children::Vectors(&narrowed(&v, width)), &values, statuses)?;
         for (vectors, side) in [(u.as_mut(), Side::Left), (Some(&mut v), Side::Right)] {
             if let Some(vectors) = vectors {
                 let (children, merged) = (narrowed(vectors, width), narrowed(&spare, level.width()));
-                level.merge_vectors(side, depth < padded.even_depth, 0, &children, &merge, &merged)?;
+                level.merge_vectors(side, 0, &children, &merge, &merged)?;
                 std::mem::swap(vectors, &mut spare);
             }
         }

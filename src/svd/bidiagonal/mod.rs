@@ -12,8 +12,7 @@ use self::reduce::Reduction;
 use super::Outputs;
 use crate::Result;
 use crate::array::{RawView, Scaling, Statuses, StridedCopy};
-use crate::householder::apply_reflectors;
-use crate::reduction::{Form, bisect, scale_bands_down};
+use crate::reduction::{Form, bisect, scale_bands_down, transform_back};
 
 /// The thin SVD of matrices that are neither empty nor wide.
 pub(super) fn decompose(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
@@ -29,21 +28,31 @@ pub(super) fn decompose(a: &RawView, outputs: &Outputs) -> Result<Statuses> {
         if let Some((u, inner)) = outputs.u.as_ref().zip(svd.u) {
             StridedCopy::new(&inner, &u.row_range(0..cols)).run()?;
             u.row_range(cols..rows).fill(0.0)?;
-            drop(inner);
-            let (vectors, taus) = reduction.left();
-            apply_reflectors(&vectors, &taus, false, u)?;
         }
-        if let Some(v) = outputs.vt.as_ref().map(RawView::transposed) {
-            StridedCopy::new(&svd.v, &v).run()?;
-            let (vectors, taus) = reduction.into_right()?;
-            apply_reflectors(&vectors, &taus, false, &v.row_range(1..cols))?;
-            if v.element.is_complex() {
-                StridedCopy::new(&v, &v).conjugated(true).run()?;
-            }
-        }
+        let v = outputs.vt.as_ref().map(RawView::transposed);
+        v.iter().try_for_each(|v| StridedCopy::new(&svd.v, v).run())?;
+        drop(svd.v);
+        transform_both_back(reduction, outputs.u.as_ref(), v.as_ref())?;
         svd.values
     };
     StridedCopy::new(&values, &outputs.s).scaled_up(&band_scaling).run()?;
     outputs.unscale(&scaling, statuses)?;
     Ok(scaling.statuses)
+}
+
+/// U ← Q·U and V ← P·V, which is then conjugated.
+fn transform_both_back(reduction: Reduction, u: Option<&RawView>, v: Option<&RawView>) -> Result<()> {
+    let (left, left_taus) = reduction.left();
+    let right = v.map(|_| reduction.into_right()).transpose()?;
+    let of_u = || u.map_or(Ok(()), |u| transform_back(&left, &left_taus, 0, u));
+    let of_v = || {
+        let Some((v, (right, taus))) = v.zip(right) else { return Ok(()) };
+        transform_back(&right, &taus, 0, &v.row_range(1..v.rows))?;
+        if v.element.is_complex() { StridedCopy::new(v, v).conjugated(true).run() } else { Ok(()) }
+    };
+    if crate::tuning::knob("both", 1) == 0 {
+        of_v()?;
+        return of_u();
+    }
+    left.device().side_by_side(of_v, of_u)
 }

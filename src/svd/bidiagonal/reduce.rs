@@ -106,9 +106,12 @@ mod tests {
     }
 
     fn panels_and_unblocked_steps_give_lapacks_bands<T: Scalar>(gpu: &Device) {
-        for (rows, cols) in [(1, 1), (7, 6), (103, 99)] {
+        let gpu = &with_small_switch_points(gpu);
+        let segmented = &gpu.tuned(|tuning| (tuning.svd.pass_words, tuning.svd.panel_terms) = (0, 64));
+        let tall = 140 * T::ELEMENT.per_pack();
+        for (gpu, rows, cols) in [(gpu, 1, 1), (gpu, 7, 6), (gpu, 103, 99), (segmented, tall, 70)] {
             let host = normal::<T>(1, rows, cols);
-            let a = host.to_matrix::<T>(&with_small_switch_points(gpu));
+            let a = host.to_matrix::<T>(gpu);
             let reduction = Reduction::of(&a.raw, |work| StridedCopy::new(&a.raw, work).run()).unwrap();
             assert_close::<T>("B", &HostMatrix::read_raw::<T::Real>(&reduction.bands)[0], &reference_bands(&host));
         }

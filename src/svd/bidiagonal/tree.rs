@@ -25,21 +25,21 @@ impl Tree {
     /// Takes what [`decompose`](super::divide::decompose) takes.
     pub(super) fn new(bands: &RawView, statuses: &Statuses) -> Result<Self> {
         let padded = Padded::new(bands)?;
-        let small = blocks_at(&padded, padded.even_depth, true, statuses)?;
+        let small = blocks_at(&padded, padded.packed_depth, true, statuses)?;
         let merge_cols =
-            if padded.even_depth == 0 { 0 } else { part_cols(&small.values, padded.order(), padded.order()) };
+            if padded.packed_depth == 0 { 0 } else { part_cols(&small.values, padded.order(), padded.order()) };
         let mut tree = Self { merge_buffer: row_major_like(&small.values, merge_cols)?, small, levels: Vec::new() };
-        if padded.even_depth == 0 {
+        if padded.packed_depth == 0 {
             return Ok(tree);
         }
 
         let mut edges = row_major_like(tree.values(), EDGES)?;
-        let [small_v, small_edges] = [&tree.small.v, &edges].map(|view| by_block(view, padded.even_depth));
+        let [small_v, small_edges] = [&tree.small.v, &edges].map(|view| by_block(view, padded.packed_depth));
         for (col, row) in [(LAST_ROW, small_v.rows - 1), (FIRST_ROW, 0)] {
             StridedCopy::new(&small_v.row_range(row..row + 1).transposed(), &small_edges.col_range(col..col + 1))
                 .run()?;
         }
-        for depth in (0..padded.even_depth).rev() {
+        for depth in (0..padded.packed_depth).rev() {
             let level =
                 Level::solve(Form::Bidiagonal, &padded.bands, depth, Children::Edges(&edges), tree.values(), statuses)?;
             if depth > 0 {

@@ -2,20 +2,24 @@
 //! and writes the trailing matrix once.
 //!
 //! A second launch is added only where so many workgroups share a step that their products need adding up first.
+//! One workgroup takes all the last steps, once the trailing matrix fits its registers.
 
 use super::reduce::Reduction;
 use crate::Result;
 use crate::kernel::{Shader, shader};
-use crate::reduction::{Pass, gather, products_for};
+use crate::reduction::{Form, LastSteps, Pass, gather, products_for};
 
 static STEP: Shader = shader!("svd/bidiagonal/unblocked");
+static LAST_STEPS: Shader = shader!("svd/bidiagonal/last");
 
 pub(super) fn reduce(reduction: &Reduction) -> Result<()> {
     let matrix = &reduction.matrix;
     let tuning = &matrix.with_spare.device().tuning().svd;
     let (mut previous, mut products) = (products_for(matrix)?, products_for(matrix)?);
     let mut previous_parts = 0;
-    for step in 0..matrix.cols() {
+    let last = LastSteps::new(Form::Bidiagonal, &matrix.with_spare);
+    let steps = matrix.rows().saturating_sub(last.size()).min(matrix.cols());
+    for step in 0..steps {
         let pass = Pass::new(matrix, step);
         let few_groups = (tuning.ungathered_bytes / pass.column_bytes).clamp(1, pass.most_groups);
         let gathers = few_groups < pass.most_groups && pass.iterations(few_groups) > tuning.ungathered_iterations;
@@ -29,6 +33,9 @@ pub(super) fn reduce(reduction: &Reduction) -> Result<()> {
             std::mem::swap(&mut previous, &mut products);
             previous_parts = groups;
         }
+    }
+    if steps < matrix.cols() {
+        last.shaped(reduction.kernel(&LAST_STEPS, steps)).launch([1, 1], matrix.with_spare.count)?;
     }
     Ok(())
 }
