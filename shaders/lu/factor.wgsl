@@ -27,13 +27,19 @@ fn on_pivot(pivot: Scalar, is_interchanged: bool) {}
 
 fn write_result(member: u32, row: u32, col: u32, entry: Scalar) { packed[at(params.packed, member, row, col)] = entry; }
 
-// Neighbouring threads write those of neighbouring columns.
-fn write_exponents(seat: Seat, member: u32) {
+// Neighbouring threads write the exponents of neighbouring columns.
+alias OwnExponents = array<i32, (COLS + SPLIT - 1u) / SPLIT>;
+
+fn own_exponents(seat: Seat) -> OwnExponents {
+    var own: OwnExponents;
+    @unroll for (var c = 0u; c < COLS; c++) { own[c / SPLIT] = select(own[c / SPLIT], exponents[c], seat.part == c % SPLIT); }
+    return own;
+}
+
+fn write_exponents(seat: Seat, member: u32, own: OwnExponents) {
     @unroll for (var first = 0u; first < COLS; first += SPLIT) {
-        var exponent = exponents[first];
-        @unroll for (var c = first + 1u; c < min(first + SPLIT, COLS); c++) { exponent = select(exponent, exponents[c], first + seat.part == c); }
         let col = (first + seat.part) * GROUPS + seat.group;
-        if (member < params.count) & (col < params.cols) { col_words[at(params.col_words, member, col, 0u)] = word_of(exponent); }
+        if (member < params.count) & (col < params.cols) { col_words[at(params.col_words, member, col, 0u)] = word_of(own[first / SPLIT]); }
     }
 }
 
@@ -44,11 +50,11 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
     let member = workgroup_id.x * TEAMS + seat.team;
     let steps = min(params.rows, params.cols);
     let was_finite = load_scaled(seat, member);
-    @if (STAYS_SCALED) { write_exponents(seat, member); }
+    let own = own_exponents(seat);
     let is_sound = eliminate(seat, steps) && was_finite;
 
-    // The factors may take the place of A.
-    @if (!STAYS_SCALED) { storageBarrier(); }
+    // Unscaled factors may take the place of A.
+    @if (STAYS_SCALED) { write_exponents(seat, member, own); } @else { storageBarrier(); }
     if member < params.count && seat.group == 0u {
         if seat.part == 0u { statuses[at(params.statuses, member, 0u, 0u)] = select(STATUS_NOT_FINITE, STATUS_OK, is_sound); }
         @unroll for (var i = 0u; i < ROWS; i++) {

@@ -12,12 +12,10 @@
     }
 
     var<private> own_lane: u32;
-    var<private> subgroup_lanes: u32;
 
     // `local_invocation_index` has no promised relation to subgroups.
     fn thread_index(invocation: Invocation) -> u32 {
         own_lane = invocation.lane;
-        subgroup_lanes = invocation.size;
         return invocation.subgroup * invocation.size + invocation.lane;
     }
 
@@ -46,8 +44,9 @@ fn lanes_sum_real(x: Real, width: u32) -> Real {
     return sum;
 }
 
+// For a whole warp, the PTX writer puts one instruction in place of this. `subgroupMax` is no substitute: on Vulkan,
+// NVIDIA's driver 580 gave a single lane's value for it after a branch that only some lanes had taken.
 fn lanes_max_bits(x: u32, width: u32) -> u32 {
-    @if (LANES > 1u) { if width == LANES && subgroup_lanes == LANES { return subgroupMax(x); } }
     var largest = x;
     @unroll for (var mask = LANES / 2u; mask > 0u; mask /= 2u) {
         if mask < width { largest = max(largest, lane_xor_bits(largest, mask)); }

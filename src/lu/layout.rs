@@ -45,7 +45,7 @@ impl Layout {
             !is_solitary
                 && capabilities.lanes > 1
                 && layout.rows <= tuning.most_tile
-                && layout.cols <= tuning.lu_longest_row
+                && layout.cols * layout.cols * a.element.bytes() / 4 <= tuning.lu_longest_row.pow(2)
                 && (layout.groups == 1 || layout.cols <= tuning.lu_longest_row / 2)
                 && entries <= tuning.most_tile * tuning.most_tile * if sides > 0 { 2 } else { 1 }
         });

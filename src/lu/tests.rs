@@ -30,7 +30,7 @@ fn use_all<T: Scalar>(a: &Batch<T>) -> Result<()> {
 }
 
 pub(crate) fn check_each_path<T: Scalar>(gpu: &Device) {
-    for (rows, cols) in [(30, 30), (600, 40)] {
+    for (rows, cols) in [(19, 19), (30, 30), (600, 40)] {
         let members = [1, 2].map(|seed| normal::<T>(seed, rows, cols));
         assert_factors("LU", &members, &HostMatrix::to_batch::<T>(&members, gpu).lu().unwrap());
     }

@@ -24,7 +24,8 @@ pub(crate) struct DirectTuning {
     pub(crate) cholesky_strip: usize,
     /// The most threads for one matrix of LU: a power of two.
     pub(crate) lu_threads: usize,
-    /// The most columns of it that a thread has a share of, if those that share a column can exchange by shuffles.
+    /// The most columns of it that a thread has a share of, if those that share a column can exchange by shuffles. That
+    /// is in f32. Wider scalars get as many as make the same length of code, which grows with their square.
     pub(crate) lu_longest_row: usize,
     /// The most columns of a panel of LU: 8, 16 or 32.
     pub(crate) lu_panel: usize,

@@ -183,6 +183,9 @@ impl<'a> Writer<'a> {
         if self.is_tensor_product(function) {
             return self.tensor_product(arguments).map(Some);
         }
+        if let Some(largest) = self.warp_maximum(function, arguments)? {
+            return Ok(Some(std::iter::once(largest).collect()));
+        }
         if self.copy_call(function, arguments)? {
             return Ok(None);
         }

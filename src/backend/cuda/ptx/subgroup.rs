@@ -1,6 +1,6 @@
 //! Subgroup operations as warp instructions.
 
-use naga::{BinaryOperator as Op, CollectiveOperation, GatherMode, SubgroupOperation};
+use naga::{BinaryOperator as Op, CollectiveOperation, Expression, Function, GatherMode, Handle, SubgroupOperation};
 
 use super::code::{Operand, Spread, Type, emit};
 use super::{LANES, Result, Scalars, Target, Writer, unsupported, variant_name};
@@ -89,6 +89,20 @@ impl Writer<'_> {
         self.lane_by_lane(op, extent, x, live, result);
         self.code.place(done);
         result.with_spread(spread)
+    }
+
+    /// The result of this call, if it is one of `lanes_max_bits` of `shaders/prelude/lanes.wgsl` for a whole warp.
+    pub(super) fn warp_maximum(
+        &mut self,
+        function: Handle<Function>,
+        arguments: &[Handle<Expression>],
+    ) -> Result<Option<Operand>> {
+        let is_maximum = self.module.functions[function].name.as_deref() == Some("lanes_max_bits");
+        if !is_maximum || self.scalar(arguments[1])?.bits() != Some(LANES.into()) {
+            return Ok(None);
+        }
+        let x = self.scalar(arguments[0])?;
+        Ok(Some(self.collective(SubgroupOperation::Max, CollectiveOperation::Reduce, x)))
     }
 
     fn reduction_instruction(&self, op: SubgroupOperation, ty: Type) -> Option<String> {
