@@ -1,7 +1,7 @@
 //! Recording a list of launches as dispatches and barriers.
 //!
 //! A barrier holds up the whole queue. So the background of a fork is dealt out in ranges of workgroups, each of which
-//! runs beside one urgent launch.
+//! runs beside one urgent launch, and what is left of it runs afterwards.
 
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -15,8 +15,10 @@ use super::pipeline::Kernel;
 use crate::backend::fork::stretches;
 use crate::backend::wgpu::INVOCATIONS_A_PROCESSOR;
 use crate::backend::{Backend, Launch, MAX_BUFFERS, Memory};
-use crate::tuning::knob;
 use crate::{Error, Result};
+
+/// The workgroups of a product that a processor runs at a time.
+const RESIDENT_GROUPS: u32 = 2;
 
 /// In one submission, or in several if a watchdog might find that too long.
 pub(super) fn submit(backend: &VulkanBackend, mut launches: &[Launch]) -> Result<()> {
@@ -65,16 +67,22 @@ impl<'a> Recorder<'a> {
         self.dispatch(launch, 0..launch.groups[longest_axis(launch)])
     }
 
-    fn fork(&mut self, urgent: &[Launch], background: &[Launch]) -> Result<()> {
-        let processors = self.backend.info().hardware.processors * knob("vulkan.piece", 100) / 100;
-        let mut pieces = pieces(background, urgent.len(), processors as u64).into_iter().peekable();
-        let mut urgent = urgent.iter();
-        while urgent.len() > 0 || pieces.peek().is_some() {
-            match urgent.next() {
-                Some(launch) => self.chain(launch)?,
-                None => self.before_launches(),
-            }
-            pieces.next().map_or(Ok(()), |(launch, range)| self.dispatch(launch, range))?;
+    /// Each urgent launch gets as much of the background as can start at once beside it. More would hold up the next.
+    fn fork(&mut self, urgent: &[Launch], mut background: &[Launch]) -> Result<()> {
+        let processors = self.backend.info().hardware.processors as u32;
+        let mut start = 0;
+        for launch in urgent {
+            self.chain(launch)?;
+            let Some(next) = background.first().filter(|_| groups_of(launch) <= processors / 2) else { continue };
+            let room = RESIDENT_GROUPS * (processors - groups_of(launch));
+            let len = next.groups[longest_axis(next)];
+            let end = len.min(start + (room / (groups_of(next) / len)).max(1));
+            self.dispatch(next, start..end)?;
+            (background, start) = if end == len { (&background[1..], 0) } else { (background, end) };
+        }
+        for launch in background {
+            self.before_launches();
+            self.dispatch(launch, std::mem::take(&mut start)..launch.groups[longest_axis(launch)])?;
         }
         Ok(())
     }
@@ -156,17 +164,6 @@ fn longest_axis(launch: &Launch) -> usize {
     (0..3).max_by_key(|&axis| launch.groups[axis]).unwrap_or_default()
 }
 
-/// Cuts `launches` into about `wanted` ranges, in their order. Each is a whole number of waves of one workgroup a
-/// processor, as far as the grid allows.
-fn pieces(launches: &[Launch], wanted: usize, processors: u64) -> Vec<(&Launch, Range<u32>)> {
-    let groups_of = |launch: &Launch| launch.groups.iter().map(|&groups| u64::from(groups)).product::<u64>();
-    let shares = wanted.saturating_sub(launches.len() / 2).max(1) as u64;
-    let share = launches.iter().map(groups_of).sum::<u64>().div_ceil(shares).next_multiple_of(processors);
-    let mut pieces = Vec::new();
-    for launch in launches {
-        let len = launch.groups[longest_axis(launch)];
-        let step = (share * u64::from(len) / groups_of(launch)).clamp(1, len.into()) as u32;
-        pieces.extend((0..len).step_by(step as usize).map(|start| (launch, start..len.min(start + step))));
-    }
-    pieces
+fn groups_of(launch: &Launch) -> u32 {
+    launch.groups.into_iter().fold(1, u32::saturating_mul)
 }

@@ -54,8 +54,8 @@ fn open_device(
     if version < vk::API_VERSION_1_2 || !capabilities.supports_extension(khr::push_descriptor::NAME) {
         return None;
     }
-    let mut robustness = (capabilities.supports_extension(ext::pipeline_robustness::NAME)
-        && knob("vulkan.unchecked", 1) > 0)
+    let mut robustness = capabilities
+        .supports_extension(ext::pipeline_robustness::NAME)
         .then(|| vk::PhysicalDevicePipelineRobustnessFeaturesEXT::default().pipeline_robustness(true));
     let robustness = robustness.as_mut();
     // SAFETY: the adapter belongs to the instance.
@@ -64,10 +64,7 @@ fn open_device(
     };
     // A queue with no graphics stages starts its launches a little sooner.
     let kinds = vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS;
-    let family = families
-        .iter()
-        .position(|family| family.queue_flags & kinds == vk::QueueFlags::COMPUTE)
-        .filter(|_| knob("vulkan.family", 1) > 0);
+    let family = families.iter().position(|family| family.queue_flags & kinds == vk::QueueFlags::COMPUTE);
     let (features, limits) = (descriptor.required_features, &descriptor.required_limits);
     // SAFETY: the features and limits were derived from the adapter's own. The callback only adds extensions that the
     // device has, and the feature that one of them requires of every driver.
