@@ -1,7 +1,7 @@
 //! Choosing the tile of a product, and into how many runs its inner dimension is split.
 
 use crate::array::RawView;
-use crate::hardware::Hardware;
+use crate::hardware::{DeviceInfo, Hardware};
 use crate::scalar::Element;
 use crate::tuning::Tile;
 
@@ -10,7 +10,8 @@ const LONGEST_STEP: usize = 1024;
 
 impl Tile {
     /// Cut down to what registers and workgroup memory hold of this element.
-    fn fitted(mut self, element: Element, hardware: &Hardware) -> Self {
+    fn fitted(mut self, element: Element, info: &DeviceInfo) -> Self {
+        let hardware = &info.hardware;
         if self.tensor {
             return self.for_tensor_cores(element);
         }
@@ -24,6 +25,12 @@ impl Tile {
         if element == Element::C64 || is_crowded(&self) {
             (self.rows, self.cols) = (self.rows * 4 / self.thread_rows, self.cols * 4 / self.thread_cols);
             (self.thread_rows, self.thread_cols) = (4, 4);
+        }
+        // Complex sums make for shallow steps, which twice the threads can deepen, if a processor has 128 registers for each.
+        let most_threads = info.capabilities.max_threads.min(hardware.processor_registers / 128);
+        let is_largest = (self.rows, self.cols, self.thread_cols) == (128, 128, 8);
+        if element == Element::C32 && is_largest && most_threads >= 512 {
+            self.thread_cols = 4;
         }
         let multiplications = self.thread_rows * self.thread_cols * if element.is_complex() { 4 } else { 1 };
         self.depth = self.depth.min(LONGEST_STEP / multiplications);
@@ -46,7 +53,9 @@ impl Tile {
     /// A rough time in nanoseconds for a processor that runs `groups` of these, each over `run` terms.
     fn time(self, element: Element, hardware: &Hardware, groups: usize, run: usize) -> f64 {
         const LATENCY: f64 = 450.0;
-        let (area, sums) = ((self.rows * self.cols) as f64, (self.thread_rows * self.thread_cols) as f64);
+        let area = (self.rows * self.cols) as f64;
+        // A tile that `fitted` has spread over more threads is no slower for it.
+        let sums = ((self.thread_rows * self.thread_cols) as f64).max(area / 256.0);
         let parts = if element.is_complex() { 2.0 } else { 1.0 };
         // A thread with this many sums in f64 leaves no room for a second workgroup to work while it writes them.
         let fills_processor = self.tensor && sums * parts >= 64.0;
@@ -109,7 +118,7 @@ impl Plan {
             let area = tile.rows * tile.cols;
             tiles.len() == 1 || ((is_large || area < 128 * 128) && (area > 16 * 16 || tile.count_in(c) == 1))
         };
-        for tile in tiles.iter().filter(is_worth_compiling).map(|tile| tile.fitted(element, hardware)) {
+        for tile in tiles.iter().filter(is_worth_compiling).map(|tile| tile.fitted(element, c.device().info())) {
             let skipped = if is_hermitian { tile.count_off_diagonal(c) } else { 0 };
             let tiles = (tile.count_in(c) - skipped) * c.count;
             for waves in [0, 1, 2, 4, 8] {
