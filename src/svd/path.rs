@@ -31,7 +31,8 @@ pub(crate) fn decompose(a: &RawView, outputs: &Outputs, method: Method) -> Resul
 pub(crate) fn fuses(a: &RawView) -> bool {
     let tuning = &a.device().tuning().svd;
     let is_small = (a.rows + a.cols).saturating_mul(a.cols) <= tuning.always_fused_bytes / a.element.bytes();
-    (is_small || a.count >= tuning.fewest_fused_members) && a.cols <= tuning.most_fused_cols && jacobi::fused_fits(a)
+    let is_narrow = a.cols <= tuning.most_fused_cols / if a.element.bytes() > 4 { 2 } else { 1 };
+    (is_small || a.count >= tuning.fewest_fused_members) && is_narrow && jacobi::fused_fits(a)
 }
 
 /// Whether QR first makes the bidiagonalization faster.

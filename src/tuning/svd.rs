@@ -9,7 +9,7 @@ pub(crate) struct SvdTuning {
     /// least `fewest_fused_members`.
     pub(crate) always_fused_bytes: usize,
     pub(crate) fewest_fused_members: usize,
-    /// With more columns, the bidiagonal path is faster for any batch.
+    /// With more columns, the bidiagonal path is faster for any batch. That is in f32; other scalars have half as many.
     pub(crate) most_fused_cols: usize,
     /// Shorter matrices gain nothing from QR first, however narrow.
     pub(crate) fewest_tall_rows: usize,

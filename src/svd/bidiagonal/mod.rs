@@ -50,9 +50,5 @@ fn transform_both_back(reduction: Reduction, u: Option<&RawView>, v: Option<&Raw
         transform_back(&right, &taus, 0, &v.row_range(1..v.rows))?;
         if v.element.is_complex() { StridedCopy::new(v, v).conjugated(true).run() } else { Ok(()) }
     };
-    if crate::tuning::knob("both", 1) == 0 {
-        of_v()?;
-        return of_u();
-    }
     left.device().side_by_side(of_v, of_u)
 }
