@@ -10,9 +10,8 @@
 //! Deflation is written into the merge matrix too, so that the host knows the shape of each launch and reads nothing back.
 //!
 //! That describes a bidiagonal matrix. A block of a tridiagonal one is diagonal plus z·zᵀ, and is merged likewise. They
-//! differ in four places under `shaders/divide`,
-//! mostly in `stages`: where z comes from (`deflate`), the squares in the secular equation
-//! (`gaps`), the order of the values (`refit`), and the left vectors (`vectors`).
+//! differ in four places under `shaders/divide`, mostly in `stages`: where z comes from (`deflate`), the squares in the
+//! secular equation (`gaps`), the order of the values (`refit`), and the left vectors (`vectors`).
 //!
 //! At `depth`, block b of a matrix of order n starts at ⌊b·n / 2^depth⌋. The vectors of a level are one row-major matrix
 //! of n rows, in which each block's rows hold its own columns only.

@@ -18,7 +18,6 @@ pub(crate) struct EighTuning {
     pub(crate) tile_words: usize,
     /// A panel has the most steps while the trailing matrix is at least this large, and half as many after that.
     pub(crate) long_panel_bytes: usize,
-    pub(crate) short_steps: usize,
 }
 
 impl EighTuning {
@@ -33,7 +32,6 @@ impl EighTuning {
             fewest_blocks: knob("eigh.fewest_blocks", 2),
             tile_words: knob("eigh.tile_words", if in_registers { thread_words(hardware) * 5 / 8 } else { 0 }),
             long_panel_bytes: knob("eigh.long_panel_bytes", hardware.cache_bytes),
-            short_steps: knob("eigh.short_steps", 16),
         }
     }
 }

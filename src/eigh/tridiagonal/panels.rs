@@ -97,7 +97,7 @@ fn panel_steps(work: &RawView, step: usize) -> usize {
     let tuning = &work.device().tuning().eigh;
     let is_long =
         trailing_bytes(work, step) / work.count >= tuning.long_panel_bytes && smallest_tile(work) >= MOST_TERMS;
-    if is_long { MOST_TERMS / 2 } else { tuning.short_steps }
+    if is_long { MOST_TERMS / 2 } else { MOST_TERMS / 4 }
 }
 
 fn tiles_of(blocks: usize) -> usize {
