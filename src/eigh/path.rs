@@ -19,7 +19,9 @@ pub(crate) fn decompose(a: &RawView, triangle: Option<Triangle>, outputs: &Outpu
     if a.rows <= tuning.largest_tiny_order.max(1) {
         return small::one_to_a_thread(&input, outputs);
     }
-    match Layout::new(a, a.rows, a.rows, 0).filter(|_| a.rows <= tuning.largest_fused_order) {
+    // The Rayleigh quotients take registers that the SVD's layouts do not allow for.
+    let has_room = |layout: &Layout| 4 * layout.words <= 3 * a.device().tuning().jacobi.most_words;
+    match Layout::new(a, a.rows, a.rows, 0).filter(|layout| a.rows <= tuning.largest_fused_order && has_room(layout)) {
         Some(layout) => small::fused(&input, layout, outputs),
         None => tridiagonal::decompose(&input, outputs),
     }

@@ -21,7 +21,9 @@ static RANDOM: Shader = shader!("array/sketch");
 const OVERSAMPLING: usize = 8;
 
 fn tournament_for(a: &RawView) -> Tournament {
-    let width = panel_width(a);
+    // Without subgroups a thread holds a whole column of the sketch, which in c64 must be shorter to fit its registers.
+    let is_crowded = a.element.bytes() > 8 * a.device().capabilities().lanes;
+    let width = if is_crowded { panel_width(a).min(16) } else { panel_width(a) };
     Tournament { width, height: width + OVERSAMPLING }
 }
 

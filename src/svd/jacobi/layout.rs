@@ -25,7 +25,7 @@ pub(crate) struct Layout {
     rows: usize,
     right_rows: usize,
     /// The registers that a thread spends on those.
-    words: usize,
+    pub(crate) words: usize,
     /// 0 if no column leaves its subgroup; 2 if there is room to send one while the last is still being read.
     mail_rounds: usize,
 }
