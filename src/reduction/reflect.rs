@@ -27,7 +27,9 @@ pub(crate) fn transform_back(vectors: &RawView, taus: &RawView, first_row: usize
     let (tuning, needed) = (&c.device().tuning().reduction, layout.threads_for(c));
     let threads =
         needed.next_power_of_two().clamp(FEWEST_THREADS.max(c.device().capabilities().lanes), tuning.reflect_threads);
-    let stage = (tuning.reflect_loads * threads / (layout.team * layout.packs)).clamp(1, FEWEST_THREADS);
+    let stage = (tuning.reflect_loads * threads / (layout.team * layout.packs))
+        .min(layout.most_staged(c))
+        .clamp(1, FEWEST_THREADS);
     Kernel::new(&REFLECT, c.device(), c.element)
         .constant("THREADS", threads)
         .constant("TEAM", layout.team)
@@ -72,7 +74,12 @@ impl Layout {
             layout.threads_for(c) >= FEWEST_THREADS && c.count * layout.threads_for(c) >= tuning.reflect_busy_threads
         };
         let chosen = fitting.clone().find(is_busy).or_else(|| fitting.last());
-        chosen.filter(|layout| 16 * layout.team * layout.packs < c.device().capabilities().workgroup_bytes)
+        chosen.filter(|layout| layout.most_staged(c) > 0)
+    }
+
+    /// The reflectors that workgroup memory holds, each with a pack's room for its τ.
+    fn most_staged(&self, c: &RawView) -> usize {
+        c.device().capabilities().workgroup_bytes / (16 * (self.team * self.packs + 1))
     }
 
     fn threads_for(&self, c: &RawView) -> usize {
