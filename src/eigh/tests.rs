@@ -23,7 +23,9 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
 }
 
 pub(crate) fn tour<T: Scalar>(gpu: &Device) -> Result<()> {
-    for (gpu, order) in [(gpu, 3), (gpu, 13), (&with_small_switch_points(gpu), 75)] {
+    // One panel, then unblocked steps, then the last ones.
+    let large = with_small_switch_points(gpu).tuned(|tuning| tuning.eigh.cached_bytes = 2 * 70 * 70 * size_of::<T>());
+    for (gpu, order) in [(gpu, 3), (gpu, 13), (&large, 75)] {
         let a = HostMatrix::to_batch::<T>(&[1, 2].map(|seed| hermitian::<T>(seed, order)), gpu);
         a.eigh()?.statuses().check()?;
         a.eigh_with(EighOptions::new().values_only())?.statuses().check()?;

@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::backend::KernelModule;
 use crate::hardware::{Capabilities, DeviceInfo};
-use crate::testing::catalog::{Catalog, assert_covers_every_kernel, described, webgpu_floor};
+use crate::testing::catalog::{Catalog, assert_covers_every_kernel, described, webgpu_floor, with_tensor_cores};
 
 fn assert_fits(kernel: &KernelModule, capabilities: &Capabilities) {
     let (name, module) = (kernel.name, &kernel.module);
@@ -99,7 +99,9 @@ fn variants_for_apple_fit_and_translate() {
 
 #[test]
 fn variants_for_nvidia_fit_and_translate_and_cover_every_kernel() {
-    assert_covers_every_kernel(&check(described("h100")));
+    let mut catalog = check(described("h100"));
+    catalog.kernels.extend(Catalog::of_work(with_tensor_cores(), crate::blas::tests::exercise::<f64>).kernels);
+    assert_covers_every_kernel(&catalog);
 }
 
 #[test]

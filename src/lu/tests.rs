@@ -17,6 +17,7 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
 
 pub(crate) fn tour<T: Scalar>(gpu: &Device) -> Result<()> {
     use_all(&batch::<T>(gpu, 21, 7, 7))?;
+    matrix::<T>(&with_small_workgroups(gpu), 75, 70).lu()?.statuses().check()?;
     matrix::<T>(gpu, 1201, 45).lu()?.statuses().check()
 }
 

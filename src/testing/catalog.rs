@@ -60,6 +60,13 @@ pub(crate) fn described(family: &str) -> DeviceInfo {
     info.described_as(hardware, capabilities)
 }
 
+/// An H100 with the tensor cores and the workgroup memory that it has on CUDA.
+pub(crate) fn with_tensor_cores() -> DeviceInfo {
+    let (hardware, plain) = (Hardware::of_family("h100").unwrap(), described("h100"));
+    let capabilities = Capabilities { workgroup_bytes: hardware.workgroup_bytes, ..plain.capabilities };
+    DeviceInfo { capabilities, hardware, ..plain }
+}
+
 /// A large GPU, cut down to what WebGPU promises.
 pub(crate) fn webgpu_floor() -> DeviceInfo {
     let info = described("geforce");

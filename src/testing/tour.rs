@@ -2,7 +2,7 @@
 //!
 //! The inputs are small and dense, and of sizes that fill no tile.
 
-use super::catalog::{Catalog, assert_covers_every_kernel, described};
+use super::catalog::{Catalog, assert_covers_every_kernel, with_tensor_cores};
 use super::{HostMatrix, devices, inputs};
 use crate::lstsq::{LstsqOptions, Method};
 use crate::sparse::{Coo, IndexBase, SparseMatrix};
@@ -76,7 +76,9 @@ fn small_svds<T: Scalar>(gpu: &Device) -> Result<()> {
         .polar_with(PolarOptions::new().proper_rotation(!T::ELEMENT.is_complex()))?
         .statuses()
         .check()?;
-    batch::<T>(gpu, 2, 45, 41).svd()?.statuses().check()?;
+    for gpu in [gpu, &gpu.tuned(|tuning| tuning.jacobi.few_members = 0)] {
+        batch::<T>(gpu, 2, 45, 41).svd()?.statuses().check()?;
+    }
     for method in [Method::Svd, Method::Qr] {
         let options = LstsqOptions::new().method(method);
         batch::<T>(gpu, 9, 31, 7).lstsq_with(&batch(gpu, 9, 31, 1), options)?.statuses().check()?;
@@ -95,7 +97,7 @@ fn large_svd<T: Scalar>(gpu: &Device) -> Result<()> {
 
 #[test]
 fn the_tour_reaches_every_kernel() {
-    let catalog = Catalog::of_work(described("h100"), |gpu| legs::<f32>().iter().try_for_each(|leg| leg(gpu)));
+    let catalog = Catalog::of_work(with_tensor_cores(), |gpu| legs::<f32>().iter().try_for_each(|leg| leg(gpu)));
     assert_covers_every_kernel(&catalog);
 }
 
