@@ -55,6 +55,9 @@ fn columns(seat: Seat, sweeps: u32) -> vec2<u32> {
     return select(places, 2u * seat.pairs - 1u - places, sweeps % 2u == 1u);
 }
 
+// In that order NVIDIA's assembler needs no moves. But for long columns it then spills.
+const WRITES_Y_FIRST = HEIGHT <= select(32u, 16u, IS_COMPLEX);
+
 // Returns the magnitude bits of the cosine that it removed, and of the sine by which it moved either column.
 fn rotate(settled: bool, swap: bool) -> vec2<u32> {
     let square = squares();
@@ -71,8 +74,10 @@ fn rotate(settled: bool, swap: bool) -> vec2<u32> {
     let x_into_y = choose(choose(ZERO, ONE, swap), rotation.sine, rotates);
     @unroll for (var i = 0u; i < HEIGHT; i++) {
         let old_x = x[i];
-        x[i] = mul_add(y_into_x, y[i], scale(old_x, keep));
-        y[i] = mul_add(x_into_y, old_x, scale(y[i], keep));
+        let old_y = y[i];
+        @if (WRITES_Y_FIRST) { y[i] = mul_add(x_into_y, old_x, scale(old_y, keep)); }
+        x[i] = mul_add(y_into_x, old_y, scale(old_x, keep));
+        @if (!WRITES_Y_FIRST) { y[i] = mul_add(x_into_y, old_x, scale(old_y, keep)); }
     }
     return select(vec2(0u), vec2(u32(cosine), max(u32(cosine), magnitude_bits(rotation.sine))), rotates);
 }

@@ -15,7 +15,9 @@ struct Rotation { cosine: Real, sine: Scalar }
 // The one of at most 45 degrees, from `difference` = |y|^2 - |x|^2 and x^H y = `product` * `ratio`. Its sine is returned
 // without the factor `ratio`, which may be too small to hold.
 fn jacobi_rotation(difference: Real, product: Scalar, ratio: Real) -> Rotation {
-    let unit = power_of_two(-exponent_of(max(real_magnitude_bits(difference), magnitude_bits(scale(product, ratio)))));
+    // This is `power_of_two(-exponent_of(largest))` in fewer instructions.
+    let largest = max(real_magnitude_bits(difference), magnitude_bits(scale(product, ratio)));
+    let unit = from_high_bits(2u * ONE_BITS - clamp(largest & INFINITY_BITS, NORMAL_BITS, 2u * ONE_BITS - NORMAL_BITS));
     let adjacent = opaque(difference * unit);
     let half_opposite = opaque_scalar(scale(product, unit));
     let inverse_hypotenuse = inverse_root(fma(adjacent, adjacent, 4.0 * abs_squared(scale(half_opposite, ratio))));
