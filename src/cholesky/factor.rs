@@ -120,12 +120,16 @@ struct Panels<'a> {
 }
 
 impl Panels<'_> {
-    /// Goes by wide strips of columns. Each is factored while the one before it is still updating the rest.
+    /// Goes by wide strips of columns. Each may be factored while the one before it is still updating the rest.
     fn factor_all(&self) -> Result<()> {
-        let (order, width) = (self.l.rows, self.l.device().tuning().direct.cholesky_strip);
+        let tuning = &self.l.device().tuning().direct;
+        let (order, width) = (self.l.rows, tuning.cholesky_strip);
         self.factor(0..width.min(order))?;
         chunks(width..order, width).try_for_each(|next| {
             let done = next.start - width..next.start;
+            if !tuning.cholesky_looks_ahead {
+                return self.update(done, next.start..order).and_then(|()| self.factor(next));
+            }
             let look_ahead = || self.update(done.clone(), next.clone()).and_then(|()| self.factor(next.clone()));
             self.l.device().side_by_side(look_ahead, || self.update(done.clone(), next.end..order))
         })

@@ -61,8 +61,11 @@ fn without_subnormals<T: Scalar>(a: HostMatrix) -> HostMatrix {
 const ORDERS: [usize; 6] = [3, 7, 8, 17, 32, 53];
 
 fn factors_keep_their_digits_in_any_units<T: Scalar>(gpu: &Device) {
-    let gpu = &gpu
-        .tuned(|tuning| tuning.direct.cholesky_strip = tuning.direct.cholesky_side * tuning.direct.cholesky_panel_tile);
+    let gpu = &gpu.tuned(|tuning| {
+        let direct = &mut tuning.direct;
+        direct.cholesky_strip = direct.cholesky_side * direct.cholesky_panel_tile;
+        direct.cholesky_looks_ahead = T::ELEMENT.is_complex();
+    });
     for_some(14, (0..1000u64, 0..ORDERS.len(), 0..3usize), |(seed, size, choice)| {
         let (order, triangle) = (ORDERS[size], [None, Some(Triangle::Lower), Some(Triangle::Upper)][choice]);
         let (a, ends) = (definite::<T>(seed, order), extremes::<T>());

@@ -10,6 +10,8 @@ pub(crate) struct Capabilities {
     pub(crate) lanes: usize,
     /// Whether a repeated list of launches is replayed, which about halves the time of a short launch.
     pub(crate) replays_launches: bool,
+    /// Whether the branches of a fork run with no barrier in common.
+    pub(crate) has_streams: bool,
     /// Invocations in one workgroup.
     pub(crate) max_threads: usize,
     /// Workgroups along x in one launch.
@@ -27,6 +29,7 @@ impl Capabilities {
         f64: false,
         lanes: 1,
         replays_launches: false,
+        has_streams: false,
         max_threads: 256,
         max_groups: MAX_GROUPS,
         workgroup_bytes: 16 << 10,
@@ -41,6 +44,7 @@ impl Capabilities {
             f64: self.f64 && ceiling.f64,
             lanes: self.lanes.min(ceiling.lanes),
             replays_launches: self.replays_launches && ceiling.replays_launches,
+            has_streams: self.has_streams && ceiling.has_streams,
             max_threads: self.max_threads.min(ceiling.max_threads),
             max_groups: self.max_groups.min(ceiling.max_groups),
             workgroup_bytes: self.workgroup_bytes.min(ceiling.workgroup_bytes),

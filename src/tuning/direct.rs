@@ -22,6 +22,8 @@ pub(crate) struct DirectTuning {
     pub(crate) cholesky_panel_below: usize,
     /// The columns of a strip of Cholesky panels: a multiple of a panel's.
     pub(crate) cholesky_strip: usize,
+    /// Whether a strip is factored beside the update by the last. Its launches are too short to share barriers with that.
+    pub(crate) cholesky_looks_ahead: bool,
     /// The most threads for one matrix of LU: a power of two.
     pub(crate) lu_threads: usize,
     /// The most columns of it that a thread has a share of, if those that share a column can exchange by shuffles. That
@@ -51,6 +53,7 @@ impl DirectTuning {
             cholesky_panel_tile: knob("direct.cholesky_panel_tile", 4),
             cholesky_panel_below: knob("direct.cholesky_panel_below", 4),
             cholesky_strip: knob("direct.cholesky_strip", 512),
+            cholesky_looks_ahead: knob("direct.cholesky_looks_ahead", info.capabilities.has_streams.into()) != 0,
             lu_longest_row: choose("direct.lu_longest_row", 32, 8),
             lu_threads: choose("direct.lu_threads", 256, 64),
             lu_panel: choose("direct.lu_panel", 32, 8),

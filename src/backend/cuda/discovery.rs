@@ -160,6 +160,7 @@ pub(super) fn capabilities(workgroup_bytes: usize, memory_bytes: u64) -> Capabil
         f64: true,
         lanes: LANES as usize,
         replays_launches: true,
+        has_streams: true,
         max_threads: 1024,
         max_groups: i32::MAX as usize,
         workgroup_bytes,

@@ -155,6 +155,7 @@ pub(super) fn describe(
             f64: hardware.f64_slowdown.is_some(),
             lanes: if features.contains(Features::SUBGROUP) { hardware.subgroup_sizes[0].min(MAX_LANES) } else { 1 },
             replays_launches: false,
+            has_streams: false,
             max_threads: 1 << threads.clamp(1, 1024).ilog2(),
             max_groups: MAX_GROUPS,
             workgroup_bytes: hardware.workgroup_bytes,
