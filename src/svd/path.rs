@@ -31,7 +31,9 @@ pub(crate) fn decompose(a: &RawView, outputs: &Outputs, method: Method) -> Resul
 pub(crate) fn fuses(a: &RawView) -> bool {
     let tuning = &a.device().tuning().svd;
     let is_small = (a.rows + a.cols).saturating_mul(a.cols) <= tuning.always_fused_bytes / a.element.bytes();
-    let is_narrow = a.cols <= tuning.most_fused_cols / if a.element.bytes() > 4 { 2 } else { 1 };
+    // A few members in f32 lose less time in it than compiling the other path would take.
+    let spares_compiling = a.element.bytes() == 4 && a.count <= a.device().tuning().jacobi.few_members;
+    let is_narrow = a.cols <= tuning.most_fused_cols * if spares_compiling { 2 } else { 1 };
     (is_small || a.count >= tuning.fewest_fused_members) && is_narrow && jacobi::fused_fits(a)
 }
 

@@ -9,7 +9,7 @@ pub(crate) struct SvdTuning {
     /// least `fewest_fused_members`.
     pub(crate) always_fused_bytes: usize,
     pub(crate) fewest_fused_members: usize,
-    /// With more columns, the bidiagonal path is faster for any batch. That is in f32; other scalars have half as many.
+    /// With more columns, the bidiagonal path is faster for any batch.
     pub(crate) most_fused_cols: usize,
     /// Shorter matrices gain nothing from QR first, however narrow.
     pub(crate) fewest_tall_rows: usize,
@@ -50,7 +50,7 @@ impl SvdTuning {
                 if info.capabilities.replays_launches { 50 << 10 } else { 84 << 10 },
             ),
             fewest_fused_members: knob("svd.fewest_fused_members", 32),
-            most_fused_cols: knob("svd.most_fused_cols", 128),
+            most_fused_cols: knob("svd.most_fused_cols", 64),
             fewest_tall_rows: knob("svd.fewest_tall_rows", 256),
             pass_groups: knob("svd.pass_groups", 2 * hardware.processors),
             pass_threads: knob("svd.pass_threads", if in_registers { 256 } else { 64 }),
