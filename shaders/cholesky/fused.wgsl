@@ -4,6 +4,8 @@ const BELOW = 0u;
 const STAGE_ROWS = TILE * SIDE;
 const STAGE_COLS = STAGE_ROWS;
 const STAGE_SIDE = SIDE;
+// A workgroup that is alone on its processor leaves it idle at every barrier, which costs more than a few spills.
+const RESIDENT_GROUPS = select(0u, 2u, THREADS == 256u && PACK < 4u);
 
 @include("cholesky/eliminate")
 @include("cholesky/equilibrate")
