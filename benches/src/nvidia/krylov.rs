@@ -40,6 +40,8 @@ const QUOTIENT: &str = "
 
 impl Product<'_> {
     /// Times `steps` steps from x = 0, and reads their x into `solution`. `multiply` is this matrix's product.
+    ///
+    /// For p ← r + β·p, `geam` takes one launch but is slow on a long column, so `scal` and `axpy` are timed too.
     pub fn conjugate_gradients(
         &self,
         timer: Timer,
@@ -70,6 +72,7 @@ impl Product<'_> {
         }
         let dot = blas.function(format!("cublas{t}dot{}_v2", if b.dtype.is_complex() { "c" } else { "" }))?;
         let (axpy, geam) = (blas.function(format!("cublas{t}axpy_v2"))?, blas.function(format!("cublas{t}geam"))?);
+        let scal = blas.function(format!("cublas{t}scal_v2"))?;
         let (copy, clear) = (driver.function("cuMemcpyDtoD_v2".into())?, driver.function("cuMemsetD8_v2".into())?);
         let launch = driver.function("cuLaunchKernel".into())?;
 
@@ -82,7 +85,7 @@ impl Product<'_> {
             }
         };
         // SAFETY: the arguments are those of cuda.h and cublas_api.h, and each vector has n entries.
-        let solve = || unsafe {
+        let solve = |takes_geam| unsafe {
             call!(clear => x.address, 0_u8, bytes)?;
             call!(copy => r.address, right.address, bytes)?;
             call!(copy => p, right.address, bytes)?;
@@ -96,12 +99,15 @@ impl Product<'_> {
                     call!(axpy => handle, n, minus_alpha, q, 1_i32, r.address, 1_i32)?;
                     call!(dot => handle, n, r.address, 1_i32, r.address, 1_i32, next_rho)?;
                     divide([next_rho, rho, beta])?;
-                    // p ← r + β·p in one pass, where scal and axpy would take two.
-                    call!(geam => handle, NO_TRANSPOSE, NO_TRANSPOSE, n, 1_i32, one, r.address, n, beta, p, n, p, n)
+                    if takes_geam {
+                        return call!(geam => handle, NO_TRANSPOSE, NO_TRANSPOSE, n, 1_i32, one, r.address, n, beta, p, n, p, n);
+                    }
+                    call!(scal => handle, n, beta, p, 1_i32)?;
+                    call!(axpy => handle, n, one, r.address, 1_i32, p, 1_i32)
                 },
             )
         };
-        let ms = timer.time(solve)?.0;
+        let ms = timer.time(|| solve(true))?.0.min(timer.already_warm().time(|| solve(false))?.0);
         x.read(solution).map(|()| ms)
     }
 }
