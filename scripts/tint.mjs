@@ -12,7 +12,7 @@ const device = await (await gpu.requestAdapter()).requestDevice({ requiredFeatur
 
 async function errorsIn(source) {
   // naga rejects these directives. Shuffles need only the lanes that exchange, which Tint cannot see.
-  const directives = source.includes("subgroup_id") ? "enable subgroups; diagnostic(off, subgroup_uniformity); " : "";
+  const directives = /subgroup(_id|Shuffle)/.test(source) ? "enable subgroups; diagnostic(off, subgroup_uniformity); " : "";
   device.pushErrorScope("validation");
   device.createShaderModule({ code: directives + source });
   return (await device.popErrorScope())?.message;

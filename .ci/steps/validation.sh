@@ -6,6 +6,7 @@ printf '%s\n' "$scratch"/*.spv | xargs -P "$(nproc)" -I {} sh -c 'spirv-val --ta
 
 export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LOADER_DEBUG=layer GIVENS_TUNING=vulkan.direct=1
 export VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
+# shellcheck disable=SC2065 # It is a script, not the shell's `test`.
 scripts/test --lib -- --nocapture backend::vulkan:: device::overlap:: with_the_default_tuning >"$scratch/log" 2>&1 ||
     { cat "$scratch/log" && false; }
 grep --quiet "Insert.*VK_LAYER_KHRONOS_validation" "$scratch/log"
