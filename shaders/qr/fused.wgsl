@@ -132,7 +132,7 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
                     v[i] = mul(v[i], reflector.factor);
                     @if (i < BELOW) {
                         let row = row_of(i, part);
-                        tile[c][i] = choose(tile[c][i], choose(v[i], from_real(reflector.beta), row == col), owns && row >= col);
+                        tile[c][i] = choose(tile[c][i], choose(v[i], from_real(reflector.beta), row == col), owns & (row >= col));
                         v[i] = choose(v[i], ONE, row == col);
                     } @else {
                         tile[c][i] = choose(tile[c][i], v[i], owns);
@@ -158,7 +158,7 @@ fn main(@builtin(workgroup_id) workgroup_id: vec3<u32>, invocation: Invocation) 
             @unroll for (var other = c + u32(GROUPS == 1u); other < HELD; other++) {
                 var product = ZERO;
                 @unroll for (var i = TOP; i < ROWS; i++) { product = conj_mul_add(v[i], tile[other][i], product); }
-                let amount = choose(ZERO, mul(factor, lanes_sum(product, SPLIT)), other > c || group > col % GROUPS);
+                let amount = choose(ZERO, mul(factor, lanes_sum(product, SPLIT)), (other > c) | (group > col % GROUPS));
                 @unroll for (var i = TOP; i < ROWS; i++) { tile[other][i] = mul_sub(v[i], amount, tile[other][i]); }
             }
         }
