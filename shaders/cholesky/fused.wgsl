@@ -4,8 +4,8 @@ const BELOW = 0u;
 const STAGE_ROWS = TILE * SIDE;
 const STAGE_COLS = STAGE_ROWS;
 const STAGE_SIDE = SIDE;
-// A workgroup that is alone on its processor leaves it idle at every barrier, which costs more than a few spills.
-const RESIDENT_GROUPS = select(0u, 2u, THREADS == 256u && PACK < 4u);
+// Too few workgroups leave their processor idle at every barrier, which costs more than a few spills.
+const RESIDENT_GROUPS = select(0u, select(2u, 3u, PACK == 4u), THREADS == 256u);
 
 @include("cholesky/eliminate")
 @include("cholesky/equilibrate")
@@ -21,15 +21,19 @@ struct Params { a: View, l: View, statuses: View, count: u32, order: u32, conjug
 // The findings, and the status of the pivots.
 var<workgroup> team_words: array<array<atomic<u32>, 3>, TEAMS>;
 
+// A place's row is taken along the axis on which A is contiguous.
 fn stage_input(first_member: u32, thread: u32) {
     let is_row_major = params.a.col < params.a.row;
+    let steps = select(vec2(params.a.row, params.a.col), vec2(params.a.col, params.a.row), is_row_major);
+    let pitches = select(vec2(1u, STAGE_PITCH), vec2(STAGE_PITCH, 1u), is_row_major);
+    // How far before and after the diagonal a read may go. Without checks, the diagonal stands in for the upper triangle.
+    let reach = select(vec2(0u), vec2(STAGE_ROWS), vec2(is_row_major, !is_row_major) | vec2(params.checks != 0u));
     @unroll for (var round = 0u; round < STAGE_ROUNDS; round++) {
         let place = staged(round, thread);
-        let row = select(place.row, place.col, is_row_major);
-        let col = select(place.col, place.row, is_row_major);
-        let read_row = select(max(row, col), row, params.checks != 0u);
-        let member = min(first_member + place.team, params.count - 1u);
-        stage[stage_slot(place.team, row, col)] = a[at(params.a, member, min(read_row, params.order - 1u), min(col, params.order - 1u))];
+        let col = min(place.col, params.order - 1u);
+        let row = u32(clamp(i32(min(place.row, params.order - 1u)), i32(col - reach.x), i32(col + reach.y)));
+        let start = at(params.a, min(first_member + place.team, params.count - 1u), 0u, 0u);
+        stage[stage_slot(place.team, 0u, 0u) + place.row * pitches.x + place.col * pitches.y] = a[start + row * steps.x + col * steps.y];
     }
     workgroupBarrier();
 }

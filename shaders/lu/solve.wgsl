@@ -15,6 +15,9 @@ struct Params { a: View, b: View, x: View, statuses: View, count: u32, rows: u32
 
 var<private> is_singular: bool;
 
+// A row's entries of B, and after them its pivot.
+var<workgroup> shared_sides: array<Scalar, (EXTRA + 1u) * TEAMS * GROUPS>;
+
 fn on_pivot(pivot: Scalar, is_interchanged: bool) { is_singular = is_singular || is_zero(pivot); }
 
 // The row at position k gets unknown k. Returns the exponent of that unknown's column of A, for each row.
@@ -28,21 +31,21 @@ fn substitute_back(seat: Seat) -> array<i32, ROWS> {
             var unknowns: array<Scalar, EXTRA>;
             var pivot = ZERO;
             @if (TEAM > 1u) { workgroupBarrier(); }
-            @if (TEAM > 1u) { if seat.group == owner { shared_column[seat.team * SPLIT + seat.part] = down; } }
+            @if (TEAM > 1u) { if seat.group == owner { share_column(seat, down); } }
             @unroll for (var i = 0u; i < ROWS; i++) {
                 if positions[i] == col {
                     row_exponents[i] = exponent_of_column(seat, c, owner);
-                    @if (TEAM > 1u) { shared_row[row_slot(seat, c, seat.group)] = down[i]; } @else { pivot = down[i]; }
+                    @if (TEAM > 1u) { shared_sides[row_slot(seat, EXTRA, seat.group)] = down[i]; } @else { pivot = down[i]; }
                     @unroll for (var j = COLS; j < WIDTH; j++) {
-                        @if (TEAM > 1u) { shared_row[row_slot(seat, j, seat.group)] = tile[j][i]; } @else { unknowns[j - COLS] = tile[j][i]; }
+                        @if (TEAM > 1u) { shared_sides[row_slot(seat, j - COLS, seat.group)] = tile[j][i]; } @else { unknowns[j - COLS] = tile[j][i]; }
                     }
                 }
             }
             @if (TEAM > 1u) {
                 workgroupBarrier();
-                pivot = shared_row[row_slot(seat, c, owner)];
-                down = shared_column[seat.team * SPLIT + seat.part];
-                @unroll for (var j = COLS; j < WIDTH; j++) { unknowns[j - COLS] = shared_row[row_slot(seat, j, seat.group)]; }
+                pivot = shared_sides[row_slot(seat, EXTRA, owner)];
+                down = column_shared(seat);
+                @unroll for (var j = COLS; j < WIDTH; j++) { unknowns[j - COLS] = shared_sides[row_slot(seat, j - COLS, seat.group)]; }
             }
             let factor = reciprocal_or_zero(pivot);
             @unroll for (var j = COLS; j < WIDTH; j++) {

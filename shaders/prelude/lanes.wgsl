@@ -25,6 +25,7 @@
 
     // The value of thread `lane` in this thread's aligned run of `width`.
     fn lane_read_real(x: Real, lane: u32, width: u32) -> Real { return subgroupShuffle(x, (own_lane & ~(width - 1u)) | lane); }
+    fn lane_read_bits(x: u32, lane: u32, width: u32) -> u32 { return subgroupShuffle(x, (own_lane & ~(width - 1u)) | lane); }
 } @else {
     struct Invocation { @builtin(local_invocation_index) index: u32 }
 
@@ -32,6 +33,7 @@
     fn lane_xor_real(x: Real, mask: u32) -> Real { return x; }
     fn lane_xor_bits(x: u32, mask: u32) -> u32 { return x; }
     fn lane_read_real(x: Real, lane: u32, width: u32) -> Real { return x; }
+    fn lane_read_bits(x: u32, lane: u32, width: u32) -> u32 { return x; }
 }
 
 // Every thread of an aligned run of `width` gets the same bits.

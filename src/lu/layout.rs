@@ -72,10 +72,11 @@ impl Layout {
         self.threads / (self.groups * self.split)
     }
 
-    /// A row and a column for each team, with a word beside each of their entries at most.
+    /// For each team a column and a row in whole packs, with a word beside each of their entries, and a row of B.
     fn workgroup_bytes(&self, a: &RawView) -> usize {
-        let entries = 2 * self.height() + (self.cols + self.extra) * self.groups + 1;
-        self.members_a_workgroup() * entries * (a.element.bytes() + 4) + 64
+        let (bytes, width) = (a.element.bytes(), (self.cols + self.extra).next_multiple_of(a.element.per_pack()));
+        let of_a_group = width * (bytes + 4) + (self.extra + 1) * bytes;
+        self.members_a_workgroup() * (self.height() * (bytes + 4) + self.groups * of_a_group + 12) + 64
     }
 
     pub(super) fn kernel<'a>(&self, shader: &'static Shader, a: &'a RawView) -> Kernel<'a> {
