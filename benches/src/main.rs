@@ -12,6 +12,7 @@ mod run;
 mod samples;
 mod shape;
 mod timer;
+mod turns;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -80,6 +81,7 @@ fn run_all(options: &Options) -> Result<usize> {
         chosen.iter().for_each(|case| println!("{} {}", case.name, case.dtype.name()));
         return Ok(0);
     }
+    turns::join()?;
     let load_peers = || Nvidia::load().inspect_err(|error| eprintln!("no NVIDIA peers: {error}")).ok();
     let start = Instant::now();
     let bench = Bench {

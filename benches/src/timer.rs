@@ -1,9 +1,8 @@
 //! The method: the median of host wall time from the call to the end of the wait, after a warm-up.
 
-use std::fs::File;
 use std::time::{Duration, Instant};
 
-use crate::Result;
+use crate::{Result, turns};
 
 /// Calls shorter than this repeat back to back within one sample, so that the wait's latency does not dominate.
 const SHORT: Duration = Duration::from_millis(4);
@@ -79,7 +78,10 @@ impl Timer<'_> {
             // The first call compiles and loads kernels.
             self.sample(subject, 1)?;
         }
-        let turn = take_turn()?;
+        turns::alone(|| self.median_when_loaded(subject))
+    }
+
+    fn median_when_loaded(&self, subject: &mut dyn Subject) -> Result<f64> {
         let warm_up = Instant::now();
         let single = self.sample(subject, 1)?;
         if single >= LONG {
@@ -95,8 +97,7 @@ impl Timer<'_> {
             samples.push(self.sample(subject, calls)?);
         }
         samples.sort();
-        // Another process may still have had work on the device.
-        Ok(samples[if turn.is_some() { 0 } else { samples.len() / 2 }].as_secs_f64() * 1e3)
+        Ok(samples[samples.len() / 2].as_secs_f64() * 1e3)
     }
 
     /// The time of one among `calls` calls.
@@ -108,14 +109,6 @@ impl Timer<'_> {
         self.wait.map_or(Ok(()), |wait| wait())?;
         Ok(start.elapsed() / calls as u32)
     }
-}
-
-/// Locks the file `GIVENS_BENCH_TURNS`, so that processes can compile and check side by side and time one at a time.
-fn take_turn() -> Result<Option<File>> {
-    let Some(path) = std::env::var_os("GIVENS_BENCH_TURNS") else { return Ok(None) };
-    let file = File::create(path)?;
-    file.lock()?;
-    Ok(Some(file))
 }
 
 struct Pure<'a>(&'a mut dyn FnMut() -> Result<()>);
