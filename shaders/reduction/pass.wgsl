@@ -15,6 +15,11 @@ const TERMS = min(SUBGROUPS, 16u);
 alias Column = array<Scalar, ROWS>;
 alias Row = array<Scalar, COLS>;
 
+// What is the same for all rows of a column is worked out by one of ROW_LANES neighbouring lanes, which has an `OwnRow`.
+const ROW_LANES = min(LANES, COLS);
+const OWN_COLS = COLS / ROW_LANES;
+alias OwnRow = array<Scalar, OWN_COLS>;
+
 // Each subgroup's share of the inner products. It is double-buffered, so that an iteration needs only one barrier.
 var<workgroup> terms: array<array<Row, SUBGROUPS>, 2>;
 
@@ -54,17 +59,23 @@ fn top_of(column: Column) -> Scalar {
 
 fn holds_top() -> bool { return first_row == params.step / PACK * PACK; }
 
+// Chunks are counted from the last column, so that a column stays with its workgroup, and near it in the cache, from step to step.
 fn first_col_of(group: u32, iteration: u32) -> u32 {
     // Odd steps go backwards, and so start with what the step before left in the cache.
     let place = select(iteration, params.iterations - 1u - iteration, (params.step & 1u) != 0u);
-    return params.step + 1u + (place * params.groups + group) * COLS;
+    return params.cols - (place * params.groups + group + 1u) * COLS;
 }
 
-// Nobody writes the column of this step, so it can stand in for those past the end.
-fn loadable(col: u32) -> u32 { return select(params.step, col, col < params.cols); }
+// The last chunks may reach before the first column, and so have negative ones.
+fn is_trailing(col: u32) -> bool { return i32(col) > i32(params.step); }
+
+// Nobody writes the column of this step, so it can stand in for those before it.
+fn loadable(col: u32) -> u32 { return u32(max(i32(col), i32(params.step))); }
+
+fn column_start(col: u32) -> u32 { return entry(0u, 0u) / PACK + col * (params.a.col / PACK); }
 
 fn load_column(col: u32) -> Column {
-    let start = entry(0u, loadable(col)) / PACK;
+    let start = column_start(loadable(col));
     var column: Column;
     @unroll for (var p = 0u; p < PACKS; p++) {
         let values = unpack(load_pack(start + pack_rows[p]));
@@ -73,29 +84,73 @@ fn load_column(col: u32) -> Column {
     return column;
 }
 
-// The sums of `partial` over the workgroup, in every thread. This has a barrier, and `buffer` must alternate.
-fn total(partial: Row, buffer: u32) -> Row {
+fn own_col(i: u32) -> u32 { return i * ROW_LANES + thread % ROW_LANES; }
+
+fn whole_row(own: OwnRow) -> Row {
+    var row: Row;
     @unroll for (var c = 0u; c < COLS; c++) {
-        let sum = lanes_sum(partial[c], LANES);
-        if thread % LANES == 0u { terms[buffer][thread / LANES][c] = sum; }
+        @if (ROW_LANES > 1u) { row[c] = lane_read(own[c / ROW_LANES], c % ROW_LANES, ROW_LANES); } @else { row[c] = own[c]; }
     }
+    return row;
+}
+
+fn added_across(own: Scalar, given: Scalar, mask: u32) -> Scalar {
+    @if (IS_COMPLEX) {
+        return add(own, from_parts(lane_xor_real(re(given), mask), lane_xor_real(im(given), mask)));
+    } @else {
+        return own + lane_xor_real(given, mask);
+    }
+}
+
+// After this, the first TERMS of the first `cols` columns of `terms` add up to their totals.
+fn await_terms(buffer: u32, cols: u32) {
     workgroupBarrier();
     @if (SUBGROUPS > TERMS) {
-        if thread < TERMS * COLS {
+        if thread < TERMS * cols {
             var sum = ZERO;
             @unroll for (var first = 0u; first < SUBGROUPS; first += TERMS) {
-                sum = add(sum, terms[buffer][first + thread / COLS][thread % COLS]);
+                sum = add(sum, terms[buffer][first + thread / cols][thread % cols]);
             }
-            terms[buffer][thread / COLS][thread % COLS] = sum;
+            terms[buffer][thread / cols][thread % cols] = sum;
         }
         workgroupBarrier();
     }
-    var sums = Row();
-    @unroll for (var c = 0u; c < COLS; c++) {
-        @unroll for (var term = 0u; term < TERMS; term++) { sums[c] = add(sums[c], terms[buffer][term][c]); }
-        sums[c] = opaque_scalar(sums[c]);
+}
+
+fn sum_of_terms(buffer: u32, col: u32) -> Scalar {
+    var sums = array(terms[buffer][0][col], ZERO);
+    @unroll for (var term = 1u; term < TERMS; term++) { sums[term % 2u] = add(sums[term % 2u], terms[buffer][term][col]); }
+    return opaque_scalar(add(sums[0], sums[1]));
+}
+
+// The sum of `partial` over the workgroup, in every thread. This has a barrier, and `buffer` must alternate.
+fn total(partial: Real, buffer: u32) -> Real {
+    let sum = lanes_sum_real(partial, LANES);
+    if thread % LANES == 0u { terms[buffer][thread / LANES][0] = from_real(sum); }
+    await_terms(buffer, 1u);
+    return re(sum_of_terms(buffer, 0u));
+}
+
+// The same for each column. In each round of shuffles a lane hands half of its columns over, which leaves it its own.
+fn own_totals(partial: Row, buffer: u32) -> OwnRow {
+    var sums = partial;
+    @unroll for (var mask = 1u; mask < LANES; mask *= 2u) {
+        @if (mask < ROW_LANES) {
+            @unroll for (var c = 0u; c < COLS / (2u * mask); c++) {
+                let is_odd = (thread & mask) != 0u;
+                sums[c] = added_across(choose(sums[2u * c], sums[2u * c + 1u], is_odd), choose(sums[2u * c + 1u], sums[2u * c], is_odd), mask);
+            }
+        } @else {
+            sums[0] = added_across(sums[0], sums[0], mask);
+        }
     }
-    return sums;
+    if thread % LANES < ROW_LANES {
+        @unroll for (var i = 0u; i < OWN_COLS; i++) { terms[buffer][thread / LANES][own_col(i)] = sums[i]; }
+    }
+    await_terms(buffer, COLS);
+    var own: OwnRow;
+    @unroll for (var i = 0u; i < OWN_COLS; i++) { own[i] = sum_of_terms(buffer, own_col(i)); }
+    return own;
 }
 
 // Writes this workgroup's share of the matrix-vector product.

@@ -24,6 +24,8 @@ pub(crate) struct Pass {
     chunks: usize,
     height: usize,
     pub(crate) most_groups: usize,
+    /// The partial products that a thread has room to load at a time.
+    pub(crate) part_loads: usize,
     /// The size of one partial product.
     pub(crate) column_bytes: usize,
     /// Whether what a thread holds of the columns fits its registers.
@@ -44,6 +46,17 @@ impl Pass {
         let rows = bucket(packs.div_ceil(threads)) * element.per_pack();
         let most_groups = (most_groups(matrix) >> usize::from(is_wide)).max(1);
         Self::with(matrix, step, [threads, rows, most_groups], tuning.pass_chunk_bytes)
+    }
+
+    /// With so few workgroups that each can read the partial products of all, and with larger chunks to make up for that.
+    pub(crate) fn for_few_groups(matrix: &WorkMatrix, step: usize) -> Self {
+        let (whole, tuning) = (Self::new(matrix, step), &matrix.with_spare.device().tuning().svd);
+        let shape = [whole.threads, whole.rows, whole.most_groups.min(tuning.few_groups)];
+        let packs = whole.rows / matrix.with_spare.element.per_pack();
+        let part_loads =
+            1 << (tuning.few_groups_packs / packs / whole.threads.div_ceil(tuning.pass_threads)).max(1).ilog2();
+        let own_bytes = (whole.threads * whole.rows).div_ceil(shape[2]).next_power_of_two() * packs * 16;
+        Self { part_loads, ..Self::with(matrix, step, shape, tuning.few_groups_chunk_bytes.min(own_bytes)) }
     }
 
     /// For a kernel that can take columns in [`segments`](Self::segments), if whole ones would not [`fit`](Self::fits).
@@ -76,6 +89,7 @@ impl Pass {
             chunks: (matrix.cols() - step - 1).div_ceil(cols),
             height,
             most_groups,
+            part_loads: cols,
             column_bytes: height * bytes,
             fits: HELD_COLUMNS * rows * bytes / 4 * threads.div_ceil(tuning.pass_threads) <= tuning.pass_words,
         }
@@ -90,7 +104,7 @@ impl Pass {
         self.chunks.div_ceil(self.iterations(most_groups).max(1)).max(1)
     }
 
-    pub(crate) fn iterations(&self, groups: usize) -> usize {
+    fn iterations(&self, groups: usize) -> usize {
         self.chunks.div_ceil(groups)
     }
 

@@ -25,9 +25,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             columns[c] = load_column(first_col + c);
             @unroll for (var r = 0u; r < ROWS; r++) { dots[c] = conj_mul_add(columns[c][r], u[r], dots[c]); }
         }
-        dots = total(dots, iteration & 1u);
+        dots = whole_row(own_totals(dots, iteration & 1u));
         @unroll for (var c = 0u; c < COLS; c++) {
-            let weight = choose(ZERO, dots[c], first_col + c < params.cols);
+            let weight = choose(ZERO, dots[c], is_trailing(first_col + c));
             @unroll for (var r = 0u; r < ROWS; r++) { product[r] = mul_add(columns[c][r], weight, product[r]); }
         }
     }

@@ -23,10 +23,14 @@ pub(crate) struct SvdTuning {
     /// The most registers that each of `pass_threads` spends on whole columns. Taller ones are read twice, in segments.
     pub(crate) pass_words: usize,
     /// Each workgroup leaves a partial matrix-vector product. The next step adds them up itself, with no launch in
-    /// between, if they take at most `ungathered_bytes` and so few workgroups need at most `ungathered_iterations`
-    /// for their columns.
+    /// between, if they take at most this.
     pub(crate) ungathered_bytes: usize,
-    pub(crate) ungathered_iterations: usize,
+    /// Trailing matrices up to this size save that launch by taking only `few_groups` workgroups. A thread then loads
+    /// larger chunks, and `few_groups_packs` of the products at a time.
+    pub(crate) few_groups_bytes: usize,
+    pub(crate) few_groups: usize,
+    pub(crate) few_groups_chunk_bytes: usize,
+    pub(crate) few_groups_packs: usize,
     /// A larger trailing matrix would not stay in the cache, and is reduced by panels as in xLABRD.
     pub(crate) cached_bytes: usize,
     /// The terms of rank one that a panel gathers: 32 or 64.
@@ -58,7 +62,10 @@ impl SvdTuning {
             pass_chunk_bytes: knob("svd.pass_chunk_bytes", if in_registers { 64 } else { 16 }),
             pass_words: knob("svd.pass_words", if in_registers { thread_words(hardware) } else { 512 }),
             ungathered_bytes: knob("svd.ungathered_bytes", 16 << 10),
-            ungathered_iterations: knob("svd.ungathered_iterations", 2),
+            few_groups_bytes: knob("svd.few_groups_bytes", 4 << 20),
+            few_groups: knob("svd.few_groups", 32),
+            few_groups_chunk_bytes: knob("svd.few_groups_chunk_bytes", if in_registers { 256 } else { 16 }),
+            few_groups_packs: knob("svd.few_groups_packs", if in_registers { 32 } else { 4 }),
             cached_bytes: knob("svd.cached_bytes", 1 << (hardware.cache_bytes / 2).ilog2()),
             panel_terms: knob("svd.panel_terms", 32),
             product_loads: knob(

@@ -11,15 +11,15 @@ fn load_pack(index: u32) -> Pack { return a[index]; }
 
 // Turns the column into u. This takes buffer 1 of `total`.
 fn reflect_column(u: ptr<function, Column>) -> Reflector {
-    var squares = Row();
+    var squares = Real(0.0);
     @unroll for (var r = 0u; r < ROWS; r++) {
-        if row_of(r) > params.step + 1u && is_active(r) { squares[0] = from_real(abs_squared_add((*u)[r], re(squares[0]))); }
+        if row_of(r) > params.step + 1u && is_active(r) { squares = abs_squared_add((*u)[r], squares); }
         @if (r < PACK) {
             if row_of(r) == params.step { diagonal_entry = (*u)[r]; }
             if row_of(r) == params.step + 1u { subdiagonal_entry = (*u)[r]; }
         }
     }
-    let tail_squared = re(total(squares, 1u)[0]);
+    let tail_squared = total(squares, 1u);
     let found = reflector(subdiagonal_entry, tail_squared);
     @unroll for (var r = 0u; r < ROWS; r++) { (*u)[r] = u_of((*u)[r], row_of(r), params.step + 1u, found); }
     return found;

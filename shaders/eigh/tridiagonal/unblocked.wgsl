@@ -27,7 +27,7 @@ struct Params {
 @group(0) @binding(4) var<storage, read_write> taus: array<Scalar>;
 
 // The columns, and the entries of the pending u and y that belong to them.
-struct Chunk { columns: array<Column, COLS>, u: Row, y: Row }
+struct Chunk { columns: array<Column, COLS>, u: OwnRow, y: OwnRow }
 
 fn pending(row: u32, column: u32) -> Scalar {
     let stored = previous[at(params.previous, member, min(row, params.rows - 1u), column)];
@@ -36,10 +36,10 @@ fn pending(row: u32, column: u32) -> Scalar {
 
 fn load_chunk(first_col: u32) -> Chunk {
     var chunk: Chunk;
-    @unroll for (var c = 0u; c < COLS; c++) {
-        chunk.columns[c] = load_column(first_col + c);
-        chunk.u[c] = pending(first_col + c, U_COLUMN);
-        chunk.y[c] = pending(first_col + c, Y_COLUMN);
+    @unroll for (var c = 0u; c < COLS; c++) { chunk.columns[c] = load_column(first_col + c); }
+    @unroll for (var i = 0u; i < OWN_COLS; i++) {
+        chunk.u[i] = pending(first_col + own_col(i), U_COLUMN);
+        chunk.y[i] = pending(first_col + own_col(i), Y_COLUMN);
     }
     return chunk;
 }
@@ -58,13 +58,13 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     let y_top = pending(step, Y_COLUMN);
     var old_u: Column;
     var w: Column;
-    var forms = Row();
+    var own_form = ZERO;
     @unroll for (var r = 0u; r < ROWS; r++) {
         old_u[r] = pending(row_of(r), U_COLUMN);
         w[r] = pending(row_of(r), Y_COLUMN);
-        forms[0] = conj_mul_add(old_u[r], w[r], forms[0]);
+        own_form = conj_mul_add(old_u[r], w[r], own_form);
     }
-    let form = re(total(forms, 0u)[0]);
+    let form = total(re(own_form), 0u);
 
     let w_top = w_of(u_top, y_top, tau, form);
     @unroll for (var r = 0u; r < ROWS; r++) {
@@ -78,22 +78,28 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
         var chunk = next;
         if iteration + 1u < params.iterations { next = load_chunk(first_col_of(group.x, iteration + 1u)); }
 
+        var own_w: OwnRow;
+        @unroll for (var i = 0u; i < OWN_COLS; i++) { own_w[i] = w_of(chunk.u[i], chunk.y[i], tau, form); }
+        let u_cols = whole_row(chunk.u);
+        let w_cols = whole_row(own_w);
         var dots = Row();
         @unroll for (var c = 0u; c < COLS; c++) {
-            let w_col = w_of(chunk.u[c], chunk.y[c], tau, form);
             @unroll for (var r = 0u; r < ROWS; r++) {
-                chunk.columns[c][r] = updated(chunk.columns[c][r], old_u[r], w[r], chunk.u[c], w_col);
+                chunk.columns[c][r] = updated(chunk.columns[c][r], old_u[r], w[r], u_cols[c], w_cols[c]);
                 dots[c] = conj_mul_add(chunk.columns[c][r], u[r], dots[c]);
             }
         }
         // The stores follow the barrier, since threads without rows of their own load those of the last.
-        dots = total(dots, iteration & 1u);
+        let y = own_totals(dots, iteration & 1u);
         @unroll for (var c = 0u; c < COLS; c++) {
             let col = first_col + c;
             @unroll for (var p = 0u; p < PACKS; p++) {
-                if col < params.cols && has_pack(p) { a[entry(0u, col) / PACK + pack_rows[p]] = pack_of(chunk.columns[c], p); }
+                if is_trailing(col) && has_pack(p) { a[column_start(col) + pack_rows[p]] = pack_of(chunk.columns[c], p); }
             }
-            if col < params.cols && thread == 0u { products[at(params.products, member, col, Y_COLUMN)] = dots[c]; }
+        }
+        @unroll for (var i = 0u; i < OWN_COLS; i++) {
+            let col = first_col + own_col(i);
+            if is_trailing(col) && thread < ROW_LANES { products[at(params.products, member, col, Y_COLUMN)] = y[i]; }
         }
     }
 

@@ -166,7 +166,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             }
         }
         @if (IS_SEGMENTED) { add_later_dots(&dots, first_col, found); }
-        dots = total(dots, iteration & 1u);
+        dots = whole_row(own_totals(dots, iteration & 1u));
 
         var weights: Row;
         @unroll for (var c = 0u; c < COLS; c++) {
@@ -176,7 +176,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             @unroll for (var subgroup = 0u; subgroup < TILE_SUBGROUPS; subgroup++) { top = add(top, tops[iteration & 1u][subgroup][c]); }
             top = opaque_scalar(top);
             // The first column meets the 1 of v, which the other half of the step adds itself.
-            let weight = choose(conj(top), ZERO, col == step + 1u || col >= params.cols);
+            let weight = choose(conj(top), ZERO, col == step + 1u || !is_trailing(col));
             weights[c] = weight;
             @unroll for (var r = 0u; r < ROWS; r++) { product[r] = mul_add(chunk.columns[c][r], weight, product[r]); }
 
@@ -184,7 +184,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
             let new_term = thread - params.terms;
             let extension = choose(chunk.extension[c], choose(y, top, new_term == 1u), new_term < 2u);
             extension_product = mul_add(extension, weight, extension_product);
-            if new_term < 2u && col < params.cols { right[extension_start + col * PANEL_TERMS] = extension; }
+            if new_term < 2u && is_trailing(col) { right[extension_start + col * PANEL_TERMS] = extension; }
         }
         @if (IS_SEGMENTED) { add_later_products(weights, first_col, group.x, iteration == 0u); }
     }

@@ -86,8 +86,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     var rights: array<Scalar, OWN_TERMS>;
     @unroll for (var own = 0u; own < OWN_TERMS; own++) {
         let term = own * SLICES + slice;
-        lefts[own] = choose(ZERO, left[at(params.left, member, row, min(term, max(last, 1u) - 1u))], term < last);
-        rights[own] = choose(ZERO, right[at(params.right, member, term, step)], term < last);
+        lefts[own] = left[at(params.left, member, row, min(term, max(last, 1u) - 1u))];
+        rights[own] = right[at(params.right, member, term, step)];
     }
     var column = ZERO;
     var corner = ZERO;
@@ -103,7 +103,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
     var product = ZERO;
     for (var share = slice; share < PRODUCT_SHARES; share += SLICES) { product = add(product, product_shares[share][place]); }
     @unroll for (var own = 0u; own < OWN_TERMS; own++) {
-        column = mul_sub(lefts[own], rights[own], column);
+        let exists = own * SLICES + slice < last;
+        lefts[own] = choose(ZERO, lefts[own], exists);
+        column = mul_sub(lefts[own], choose(ZERO, rights[own], exists), column);
         product = mul_sub(lefts[own], incoming_sum(own * SLICES + slice), product);
         tile[own * SLICES + slice][place] = lefts[own];
     }

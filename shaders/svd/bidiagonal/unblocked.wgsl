@@ -29,13 +29,14 @@ struct Params {
 @group(0) @binding(3) var<storage, read_write> bands: array<Real>;
 @group(0) @binding(4) var<storage, read_write> scalars: array<Scalar>;
 
-// The parts of the product that a thread loads at a time.
-const PART_LOADS = COLS;
+// A thread loads its rows of up to PART_LOADS parts of the product at a time, in whole runs, which need no clamping.
+const LONGEST_PART_RUN = 8u;
+const PART_RUN = min(PART_LOADS, LONGEST_PART_RUN);
 
 // The chunk's entries in the pivot row. They are double-buffered as in `total`.
 var<workgroup> tops: array<Row, 2>;
 
-struct Chunk { columns: array<Column, COLS>, above: Row }
+struct Chunk { columns: array<Column, COLS>, above: OwnRow }
 
 fn load_pack(index: u32) -> Pack { return a[index]; }
 
@@ -44,41 +45,47 @@ fn load_above(col: u32) -> Scalar { return load_entry(entry(max(params.step, 1u)
 
 fn load_chunk(first_col: u32) -> Chunk {
     var chunk: Chunk;
-    @unroll for (var c = 0u; c < COLS; c++) {
-        chunk.columns[c] = load_column(first_col + c);
-        chunk.above[c] = load_above(first_col + c);
-    }
+    @unroll for (var c = 0u; c < COLS; c++) { chunk.columns[c] = load_column(first_col + c); }
+    @unroll for (var i = 0u; i < OWN_COLS; i++) { chunk.above[i] = load_above(first_col + own_col(i)); }
     return chunk;
 }
 
-fn previous_product() -> Column {
-    var product: Column;
-    for (var first = 0u; first < params.previous_parts; first += PART_LOADS) {
-        @unroll for (var part = 0u; part < PART_LOADS; part++) {
-            let start = at(params.previous, member, 0u, min(first + part, params.previous_parts - 1u)) / PACK;
-            @unroll for (var p = 0u; p < PACKS; p++) {
-                let values = unpack(previous[start + pack_rows[p]]);
-                @unroll for (var r = 0u; r < PACK; r++) {
-                    product[p * PACK + r] = add(product[p * PACK + r], choose(ZERO, values[r], first + part < params.previous_parts));
+// The product's entry in the row above is that row's own sum of squares, of which each lane gets a share.
+struct Summed { product: array<Pack, PACKS>, row_squares: Real }
+
+fn part_start(part: u32) -> u32 { return at(params.previous, member, 0u, 0u) / PACK + part * (params.previous.col / PACK); }
+
+fn squares_in(part: u32) -> Real {
+    let row = params.step - 1u;
+    return previous[part_start(part) + row / PACK][row % PACK * select(1u, 2u, IS_COMPLEX)];
+}
+
+fn sum_of_parts() -> Summed {
+    const SQUARES_LOADS = (PART_LOADS + LANES - 1u) / LANES;
+    let in_runs = params.previous_parts / PART_RUN * PART_RUN;
+    var summed = Summed();
+    for (var first = 0u; first < in_runs; first += PART_LOADS) {
+        let count = min(PART_LOADS, in_runs - first);
+        var squares: array<Real, SQUARES_LOADS>;
+        var parts: array<array<Pack, PACKS>, PART_LOADS>;
+        @unroll for (var i = 0u; i < SQUARES_LOADS; i++) { squares[i] = squares_in(first + min(i * LANES + thread % LANES, count - 1u)); }
+        @unroll for (var run = 0u; run < PART_LOADS; run += PART_RUN) {
+            if run == 0u || run < count {
+                @unroll for (var i = run; i < run + PART_RUN; i++) {
+                    @unroll for (var p = 0u; p < PACKS; p++) { parts[i][p] = previous[part_start(first + i) + pack_rows[p]]; }
                 }
             }
         }
-    }
-    return product;
-}
-
-// The product's entry in the row above is that row's own sum of squares.
-fn row_squares_above() -> Real {
-    var sum = Real(0.0);
-    for (var first = 0u; first < params.previous_parts; first += LANES) {
-        let part = first + thread % LANES;
-        let index = at(params.previous, member, params.step - 1u, min(part, params.previous_parts - 1u));
-        let values = unpack(previous[index / PACK]);
-        @unroll for (var r = 0u; r < PACK; r++) {
-            sum += select(Real(0.0), re(values[r]), r == index % PACK && part < params.previous_parts);
+        @unroll for (var i = 0u; i < SQUARES_LOADS; i++) { summed.row_squares += select(Real(0.0), squares[i], i * LANES + thread % LANES < count); }
+        @unroll for (var i = 0u; i < PART_LOADS; i++) {
+            @unroll for (var p = 0u; p < PACKS; p++) { summed.product[p] += parts[i][p]; }
         }
     }
-    return sum;
+    for (var part = in_runs; part < params.previous_parts; part++) {
+        summed.row_squares += select(Real(0.0), squares_in(part), thread % LANES == 0u);
+        @unroll for (var p = 0u; p < PACKS; p++) { summed.product[p] += previous[part_start(part) + pack_rows[p]]; }
+    }
+    return summed;
 }
 
 @compute @workgroup_size(THREADS)
@@ -89,20 +96,20 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
 
     var u = load_column(step);
     var next = load_chunk(first_col_of(group.x, 0u));
-    let corner = choose(ZERO, load_above(step), step > 0u);
-    let row_squares = row_squares_above();
-    var x = previous_product();
-    let right = reflector(conj(corner), lanes_sum_real(row_squares, LANES));
+    let corner = load_above(step);
+    let summed = sum_of_parts();
+    var x: Column;
+    let right = reflector(choose(ZERO, conj(corner), step > 0u), lanes_sum_real(summed.row_squares, LANES));
 
     // x = tau A v, so that A G = A - x v^H.
-    var squares: Row;
+    var squares = Real(0.0);
     @unroll for (var r = 0u; r < ROWS; r++) {
-        x[r] = choose(ZERO, mul(right.tau, mul_add(right.factor, x[r], u[r])), is_active(r));
+        x[r] = choose(ZERO, mul(right.tau, mul_add(right.factor, unpack(summed.product[r / PACK])[r % PACK], u[r])), is_active(r));
         u[r] = choose(ZERO, opaque_scalar(sub(u[r], x[r])), is_active(r));
-        if row_of(r) > step { squares[0] = from_real(abs_squared_add(u[r], re(squares[0]))); }
+        if row_of(r) > step { squares = abs_squared_add(u[r], squares); }
     }
     if holds_top() { tops[1][0] = top_of(u); }
-    let tail_squared = re(total(squares, 1u)[0]);
+    let tail_squared = total(squares, 1u);
     let left = reflector(tops[1][0], tail_squared);
     @unroll for (var r = 0u; r < ROWS; r++) {
         u[r] = choose(mul(u[r], left.factor), ONE, row_of(r) == step);
@@ -114,30 +121,38 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, invocation: Invocation) {
         var chunk = next;
         if iteration + 1u < params.iterations { next = load_chunk(first_col_of(group.x, iteration + 1u)); }
 
+        @unroll for (var i = 0u; i < OWN_COLS; i++) { chunk.above[i] = mul(chunk.above[i], conj(right.factor)); }
+        let conj_v = whole_row(chunk.above);
         var dots = Row();
         @unroll for (var c = 0u; c < COLS; c++) {
-            let conj_v = mul(chunk.above[c], conj(right.factor));
             @unroll for (var r = 0u; r < ROWS; r++) {
-                chunk.columns[c][r] = mul_sub(x[r], conj_v, chunk.columns[c][r]);
+                chunk.columns[c][r] = mul_sub(x[r], conj_v[c], chunk.columns[c][r]);
                 dots[c] = conj_mul_add(u[r], chunk.columns[c][r], dots[c]);
             }
-            if holds_top() { tops[iteration & 1u][c] = top_of(chunk.columns[c]); }
         }
-        dots = total(dots, iteration & 1u);
+        if holds_top() {
+            @unroll for (var c = 0u; c < COLS; c++) { tops[iteration & 1u][c] = top_of(chunk.columns[c]); }
+        }
 
-        @unroll for (var c = 0u; c < COLS; c++) {
-            let col = first_col + c;
-            let y = opaque_scalar(mul(conj(left.tau), dots[c]));
-            let top = opaque_scalar(sub(tops[iteration & 1u][c], y));
+        var own_y = own_totals(dots, iteration & 1u);
+        var own_weights: OwnRow;
+        @unroll for (var i = 0u; i < OWN_COLS; i++) {
+            own_y[i] = opaque_scalar(mul(conj(left.tau), own_y[i]));
+            let top = opaque_scalar(sub(tops[iteration & 1u][own_col(i)], own_y[i]));
             // The first column meets the 1 of v, which the next step adds itself.
-            let weight = choose(conj(top), ZERO, col == step + 1u || col >= params.cols);
+            let col = first_col + own_col(i);
+            own_weights[i] = choose(ZERO, conj(top), (col != step + 1u) & is_trailing(col));
+        }
+        let y = whole_row(own_y);
+        let weights = whole_row(own_weights);
+        @unroll for (var c = 0u; c < COLS; c++) {
             @unroll for (var r = 0u; r < ROWS; r++) {
-                chunk.columns[c][r] = mul_sub(u[r], y, chunk.columns[c][r]);
-                product[r] = mul_add(chunk.columns[c][r], weight, product[r]);
+                chunk.columns[c][r] = mul_sub(u[r], y[c], chunk.columns[c][r]);
+                product[r] = mul_add(chunk.columns[c][r], weights[c], product[r]);
             }
-            let start = entry(0u, col) / PACK;
+            let start = column_start(first_col + c);
             @unroll for (var p = 0u; p < PACKS; p++) {
-                if col < params.cols && has_pack(p) { a[start + pack_rows[p]] = pack_of(chunk.columns[c], p); }
+                if is_trailing(first_col + c) & has_pack(p) { a[start + pack_rows[p]] = pack_of(chunk.columns[c], p); }
             }
         }
     }

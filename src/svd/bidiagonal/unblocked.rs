@@ -6,25 +6,29 @@
 
 use super::reduce::Reduction;
 use crate::Result;
-use crate::kernel::{Shader, shader};
+use crate::kernel::{Shader, shader, shader_constant};
 use crate::reduction::{Form, LastSteps, Pass, gather, products_for};
 
 static STEP: Shader = shader!("svd/bidiagonal/unblocked");
 static LAST_STEPS: Shader = shader!("svd/bidiagonal/last");
 
+const LONGEST_PART_RUN: usize = shader_constant!("svd/bidiagonal/unblocked", "LONGEST_PART_RUN");
+
 pub(super) fn reduce(reduction: &Reduction) -> Result<()> {
     let matrix = &reduction.matrix;
-    let tuning = &matrix.with_spare.device().tuning().svd;
+    let (work, tuning) = (&matrix.with_spare, &matrix.with_spare.device().tuning().svd);
     let (mut previous, mut products) = (products_for(matrix)?, products_for(matrix)?);
     let mut previous_parts = 0;
-    let last = LastSteps::new(Form::Bidiagonal, &matrix.with_spare);
+    let last = LastSteps::new(Form::Bidiagonal, work);
     let steps = matrix.rows().saturating_sub(last.size()).min(matrix.cols());
     for step in 0..steps {
-        let pass = Pass::new(matrix, step);
-        let few_groups = (tuning.ungathered_bytes / pass.column_bytes).clamp(1, pass.most_groups);
-        let gathers = few_groups < pass.most_groups && pass.iterations(few_groups) > tuning.ungathered_iterations;
-        let groups = pass.groups(if gathers { pass.most_groups } else { few_groups });
-        let kernel = reduction.kernel(&STEP, step);
+        let bytes = work.count * (matrix.rows() - step) * (matrix.cols() - step) * work.element.bytes();
+        let is_small = bytes <= tuning.few_groups_bytes;
+        let pass = if is_small { Pass::for_few_groups(matrix, step) } else { Pass::new(matrix, step) };
+        let run = if is_small { pass.part_loads.min(LONGEST_PART_RUN) } else { 1 };
+        let groups = pass.groups(pass.most_groups).next_multiple_of(run).min(pass.most_groups);
+        let gathers = !is_small && groups > 1 && groups * pass.column_bytes > tuning.ungathered_bytes;
+        let kernel = reduction.kernel(&STEP, step).constant("PART_LOADS", pass.part_loads);
         pass.launch(kernel.view("previous", &previous).uint("previous_parts", previous_parts), &products, groups)?;
         if gathers {
             gather(&products.col_range(0..groups), &previous, step)?;
@@ -35,7 +39,7 @@ pub(super) fn reduce(reduction: &Reduction) -> Result<()> {
         }
     }
     if steps < matrix.cols() {
-        last.shaped(reduction.kernel(&LAST_STEPS, steps)).launch([1, 1], matrix.with_spare.count)?;
+        last.shaped(reduction.kernel(&LAST_STEPS, steps)).launch([1, 1], work.count)?;
     }
     Ok(())
 }
