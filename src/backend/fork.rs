@@ -6,6 +6,23 @@ pub(crate) struct Branch {
     /// No two forks have the same number.
     pub(crate) fork: u64,
     pub(crate) is_urgent: bool,
+    #[cfg_attr(
+        not(any(windows, target_os = "linux")),
+        allow(dead_code, reason = "only Vulkan deals a background out")
+    )]
+    pub(crate) span: Span,
+}
+
+/// Why a launch takes long, which says what may run beside it where both branches share their barriers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Span {
+    /// It is over soon, and anything longer beside it would hold up its chain.
+    #[default]
+    Brief,
+    /// A few workgroups take many steps, as in a panel.
+    Deep,
+    /// Many workgroups keep the device busy, as in a product.
+    Wide,
 }
 
 /// Cuts a list into pairs of chains that may run side by side, the urgent one first. The second is empty outside
@@ -33,7 +50,11 @@ mod tests {
     fn only_unbroken_branches_of_one_fork_are_paired() {
         let branch_of = |&letter: &u8| {
             let fork = letter.to_ascii_lowercase().into();
-            letter.is_ascii_alphabetic().then_some(Branch { fork, is_urgent: letter.is_ascii_uppercase() })
+            letter.is_ascii_alphabetic().then_some(Branch {
+                fork,
+                is_urgent: letter.is_ascii_uppercase(),
+                span: Span::Brief,
+            })
         };
         let text = |letters| std::str::from_utf8(letters).unwrap();
         let pairs = stretches(b"aa..BBbCccD.Dd.dE", branch_of).map(|(one, other)| [text(one), text(other)].join("|"));

@@ -27,7 +27,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use download::{Alarm, Download, Fence, all_reached};
-pub(crate) use fork::Branch;
+pub(crate) use fork::{Branch, Span};
 
 use crate::hardware::DeviceInfo;
 use crate::{Error, Result};

@@ -4,7 +4,7 @@ use super::Triangle;
 use super::tiling::{Plan, most_runs, runs_on_tensor_cores};
 use crate::Result;
 use crate::array::{Order, RawCoefficient, RawView, launch_elementwise};
-use crate::kernel::{Kernel, Shader, shader};
+use crate::kernel::{Kernel, Shader, Span, shader};
 use crate::ranges::chunks;
 
 static TILED: Shader = shader!("blas/gemm");
@@ -183,6 +183,7 @@ impl Product {
         weights: [&RawCoefficient; 2],
     ) -> Result<()> {
         self.kernel(if tile.tensor { &TENSOR } else { &TILED }, output, weights)
+            .span(Span::Wide)
             .constant("STAGES", tile.stages)
             .constant("TILE_ROWS", tile.rows)
             .constant("TILE_COLS", tile.cols)

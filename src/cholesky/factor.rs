@@ -7,7 +7,7 @@ use crate::array::{Order, RawView, Scaling, Statuses};
 use crate::blas::factored::is_worth_staging;
 use crate::blas::{Product, Triangle};
 use crate::hermitian::Hermitian;
-use crate::kernel::{Kernel, Shader, shader, shader_constant};
+use crate::kernel::{Kernel, Shader, Span, shader, shader_constant};
 use crate::ranges::chunks;
 use crate::scalar::Element;
 
@@ -159,6 +159,7 @@ impl Panels<'_> {
         let (tuning, panel) = (&self.l.device().tuning().direct, self.l.block(cols.start..self.l.rows, cols.clone()));
         let groups = (panel.rows - panel.cols).div_ceil(tuning.cholesky_side * tuning.cholesky_panel_below);
         Kernel::new(&PANEL, panel.device(), panel.element)
+            .span(Span::Deep)
             .constant("SIDE", tuning.cholesky_side)
             .constant("TILE", tuning.cholesky_panel_tile)
             .constant("BELOW", tuning.cholesky_panel_below)

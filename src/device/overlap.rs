@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::Device;
 use super::hold::Hold;
 use crate::Result;
-use crate::backend::{Binding, Branch};
+use crate::backend::{Binding, Branch, Span};
 
 struct Fork {
     branch: Branch,
@@ -39,7 +39,7 @@ impl Device {
     ) -> Result<R> {
         static FORKS: AtomicU64 = AtomicU64::new(0);
         let leave = FORK.with_borrow(Option::is_none).then(|| {
-            let branch = Branch { fork: FORKS.fetch_add(1, Ordering::Relaxed), is_urgent: true };
+            let branch = Branch { fork: FORKS.fetch_add(1, Ordering::Relaxed), is_urgent: true, span: Span::Brief };
             FORK.set(Some(Fork { branch, hold: self.shared.pool.new_hold() }));
             Leave
         });
@@ -52,13 +52,13 @@ impl Device {
 }
 
 /// The branch of a launch that this thread makes now.
-pub(crate) fn branch_for(bindings: &[Binding]) -> Option<Branch> {
+pub(crate) fn branch_for(bindings: &[Binding], span: Span) -> Option<Branch> {
     FORK.with_borrow(|fork| {
         let Fork { branch, hold } = fork.as_ref()?;
         if branch.is_urgent {
             bindings.iter().for_each(|binding| hold.add(&binding.memory));
         }
-        Some(*branch)
+        Some(Branch { span, ..*branch })
     })
 }
 

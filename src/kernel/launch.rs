@@ -6,7 +6,7 @@ use std::ops::Range;
 use num_complex::Complex;
 
 use super::arguments::{Argument, Arguments, Bindable, Source, part_of};
-use crate::backend::Launch;
+use crate::backend::{Launch, Span};
 use crate::hardware::MAX_GROUPS;
 use crate::ranges::chunks;
 use crate::scalar::Element;
@@ -35,6 +35,7 @@ pub(crate) struct Kernel<'a> {
     arguments: Arguments<'a>,
     /// The time that one member takes, in f32 multiply-adds; 0 if the launch is never long.
     work: u64,
+    span: Span,
 }
 
 impl<'a> Kernel<'a> {
@@ -45,6 +46,7 @@ impl<'a> Kernel<'a> {
             variant: Variant { shader, element, constants: Vec::with_capacity(8) },
             arguments: Arguments::new(),
             work: 0,
+            span: Span::Brief,
         }
     }
 
@@ -101,6 +103,11 @@ impl<'a> Kernel<'a> {
         let of_a_scalar = WORK_OF_A_BYTE * self.variant.element.bytes() as u64;
         let work = sizes.into_iter().fold(of_a_scalar, |work, size| work.saturating_mul(size as u64));
         Self { work: self.work.max(work), ..self }
+    }
+
+    /// For a kernel that may run in a fork, and is not brief.
+    pub(crate) fn span(self, span: Span) -> Self {
+        Self { span, ..self }
     }
 
     fn with(mut self, name: &'static str, argument: Argument<'a>) -> Self {
@@ -226,7 +233,7 @@ impl<'a> Kernel<'a> {
         let pipeline = device.kernels().compilation(&program, bound.aliases);
         device.enqueue(Launch {
             pipeline,
-            branch: crate::device::branch_for(&bound.bindings),
+            branch: crate::device::branch_for(&bound.bindings, self.span),
             bindings: bound.bindings,
             params: bound.params,
             groups: groups.map(|n| n as u32),

@@ -11,6 +11,7 @@ pub(crate) use launch::Kernel;
 #[cfg(test)]
 pub(crate) use launch::STAND_INS;
 
+pub(crate) use crate::backend::Span;
 pub(crate) use crate::shader::{Shader, shader, shader_constant};
 
 /// `size` rounded up to four binary digits (…15, 16, 18, 20, … 32, 36…), for a constant that many sizes share.

@@ -7,7 +7,7 @@ use super::panel::Panels;
 use crate::Result;
 use crate::array::RawView;
 use crate::blas::{Product, Substitution};
-use crate::kernel::{Kernel, Shader, shader};
+use crate::kernel::{Kernel, Shader, Span, shader};
 use crate::ranges::chunks;
 use crate::scalar::Element;
 use crate::tuning::LARGEST_SUBSTITUTION;
@@ -73,6 +73,7 @@ impl Eliminated {
         let [left_groups, right_groups] = [&left, &right].map(|cols| cols.len().div_ceil(teams.cols_a_group()));
         teams
             .kernel(&INTERCHANGE, a)
+            .span(Span::Wide)
             .view("a", &a.row_range(self.cols.start..a.rows))
             .view("moves", &self.moves)
             .uint("factored", self.cols.start)

@@ -3,7 +3,7 @@
 
 use crate::Result;
 use crate::array::RawView;
-use crate::kernel::{Kernel, Shader, shader};
+use crate::kernel::{Kernel, Shader, Span, shader};
 use crate::scalar::Element;
 
 static SELECT: Shader = shader!("lu/select");
@@ -106,6 +106,7 @@ impl Panels {
 
     fn kernel<'a>(&self, shader: &'static Shader, panel: &'a RawView, rows: usize) -> Kernel<'a> {
         Kernel::new(shader, panel.device(), panel.element)
+            .span(Span::Deep)
             .constant("THREADS", self.threads)
             .constant("PANEL", self.width)
             .constant("ROWS", rows)

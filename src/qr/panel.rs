@@ -9,7 +9,7 @@
 
 use crate::Result;
 use crate::array::{RawView, Scaling};
-use crate::kernel::{Kernel, Shader, shader, shader_constant};
+use crate::kernel::{Kernel, Shader, Span, shader, shader_constant};
 
 static PANEL: Shader = shader!("qr/panel");
 static DESCEND: Shader = shader!("qr/descend");
@@ -128,6 +128,7 @@ impl Panel<'_> {
 
     fn kernel(&self, shader: &'static Shader) -> Kernel<'_> {
         Kernel::new(shader, self.a.device(), self.a.element)
+            .span(Span::Deep)
             .constant("WIDTH", self.width)
             .view("a", self.a)
             .uint("rows", self.a.rows)

@@ -1,7 +1,7 @@
 //! Recording a list of launches as dispatches and barriers.
 //!
 //! A barrier holds up the whole queue. So the background of a fork is dealt out in ranges of workgroups, each of which
-//! runs beside one urgent launch, and what is left of it runs afterwards.
+//! runs beside one deep urgent launch, and what is left of it runs afterwards.
 
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -14,7 +14,7 @@ use super::VulkanBackend;
 use super::pipeline::Kernel;
 use crate::backend::fork::stretches;
 use crate::backend::wgpu::INVOCATIONS_A_PROCESSOR;
-use crate::backend::{Backend, Launch, MAX_BUFFERS, Memory};
+use crate::backend::{Backend, Launch, MAX_BUFFERS, Memory, Span};
 use crate::{Error, Result};
 
 /// The workgroups of a product that a processor runs at a time.
@@ -67,16 +67,23 @@ impl<'a> Recorder<'a> {
         self.dispatch(launch, 0..launch.groups[longest_axis(launch)])
     }
 
-    /// Each urgent launch gets as much of the background as can start at once beside it. More would hold up the next.
+    /// Each deep urgent launch gets as much of a wide one as can start at once beside it. More would hold up the next.
+    /// The background's other launches go whole, beside whichever comes.
     fn fork(&mut self, urgent: &[Launch], mut background: &[Launch]) -> Result<()> {
         let processors = self.backend.info().hardware.processors as u32;
         let mut start = 0;
         for launch in urgent {
             self.chain(launch)?;
-            let Some(next) = background.first().filter(|_| groups_of(launch) <= processors / 2) else { continue };
-            let room = RESIDENT_GROUPS * (processors - groups_of(launch));
+            let Some(next) = background.first() else { continue };
             let len = next.groups[longest_axis(next)];
-            let end = len.min(start + (room / (groups_of(next) / len)).max(1));
+            let end = if span_of(next) != Span::Wide {
+                len
+            } else if span_of(launch) == Span::Deep && groups_of(launch) <= processors / 2 {
+                let room = RESIDENT_GROUPS * (processors - groups_of(launch));
+                len.min(start + (room / (groups_of(next) / len)).max(1))
+            } else {
+                continue;
+            };
             self.dispatch(next, start..end)?;
             (background, start) = if end == len { (&background[1..], 0) } else { (background, end) };
         }
@@ -158,6 +165,10 @@ impl<'a> Recorder<'a> {
             }
         })
     }
+}
+
+fn span_of(launch: &Launch) -> Span {
+    launch.branch.map(|branch| branch.span).unwrap_or_default()
 }
 
 fn longest_axis(launch: &Launch) -> usize {

@@ -3,7 +3,7 @@
 
 use crate::Result;
 use crate::array::RawView;
-use crate::kernel::{Kernel, Shader, shader};
+use crate::kernel::{Kernel, Shader, Span, shader};
 use crate::qr::fused::Layout;
 use crate::scalar::Element;
 
@@ -31,6 +31,7 @@ impl Tournament {
             let round = sketch.col_range(0..cols);
             layout
                 .kernel(&SELECT, &round)
+                .span(Span::Deep)
                 .constant("GROUPS", layout.groups)
                 .view("sketch", sketch)
                 .optional_view("entrants", entrants.as_ref())
