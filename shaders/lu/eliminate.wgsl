@@ -34,8 +34,8 @@ var<workgroup> shared_column: array<Scalar, ROWS * TEAMS * SPLIT>;
 var<workgroup> shared_row: array<Pack, PACKS * TEAMS * GROUPS>;
 
 struct Seat { team: u32, group: u32, part: u32 }
-// The pivot's row, as it was loaded and as the interchanges have it.
-struct Choice { row: u32, position: u32 }
+// The pivot, and its row as it was loaded and as the interchanges have it.
+struct Choice { pivot: Scalar, row: u32, position: u32 }
 
 fn seat_of(thread: u32) -> Seat { return Seat(thread / TEAM, thread / SPLIT % GROUPS, thread % SPLIT); }
 fn row_slot(seat: Seat, c: u32, group: u32) -> u32 { return (c * TEAMS + seat.team) * GROUPS + group; }
@@ -90,16 +90,17 @@ fn shuffled(down: Column, position: u32, holder: u32) -> Scalar {
 fn choose_alone(seat: Seat, down: Column, col: u32) {
     take_positions(seat);
     let chosen = position_in(best_key(seat, down, col));
-    var row = POSITIONS;
+    var choice = Choice(ZERO, POSITIONS, chosen);
     var under: Column;
     @unroll for (var i = 0u; i < ROWS; i++) {
-        row = select(row, i * SPLIT + seat.part, positions[i] == chosen);
+        choice.pivot = choose(choice.pivot, down[i], positions[i] == chosen);
+        choice.row = select(choice.row, i * SPLIT + seat.part, positions[i] == chosen);
         positions[i] = interchanged(positions[i], col, chosen);
         under[i] = choose(ZERO, down[i], positions[i] > col);
     }
     share_column(seat, under);
     hand_positions_on(seat);
-    if row != POSITIONS { shared_choices[seat.team] = Choice(row, chosen); }
+    if choice.row != POSITIONS { shared_choices[seat.team] = choice; }
 }
 
 // Returns whether all pivots are finite. In a square matrix they are unless an entry was not, or has overflowed.
@@ -129,6 +130,7 @@ fn eliminate(seat: Seat, steps: u32) -> bool {
                     workgroupBarrier();
                     let choice = shared_choices[seat.team];
                     let chosen = choice.position;
+                    let pivot = choice.pivot;
                 } @else {
                     var key = 0u;
                     if owns {
@@ -152,7 +154,7 @@ fn eliminate(seat: Seat, steps: u32) -> bool {
                     }
                 }
                 workgroupBarrier();
-                let pivot = unpack(shared_row[row_slot(seat, c / PACK, owner)])[c % PACK];
+                @if (!OWNER_CHOOSES) { let pivot = unpack(shared_row[row_slot(seat, c / PACK, owner)])[c % PACK]; }
                 @unroll for (var p = c / PACK; p < PACKS; p++) {
                     let values = unpack(shared_row[row_slot(seat, p, seat.group)]);
                     @unroll for (var k = 0u; k < PACK; k++) { across[p * PACK + k] = values[k]; }

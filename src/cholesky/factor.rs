@@ -92,8 +92,9 @@ fn blocked(a: &Hermitian, l: &RawView, clears_upper: bool) -> Result<Statuses> {
         .uint("is_crossed", (l.order() != a.view().order()).into())
         .launch_flat(tiles * (tiles + 1) / 2, l.count)?;
 
-    let blocks = l.workspace(l.rows, tuning.cholesky_side * tuning.cholesky_panel_tile)?;
-    Panels { l, blocks: &blocks, failures: &failures }.factor_all()?;
+    let widening = usize::from(l.element == Element::F32 && l.count * l.rows <= tuning.cholesky_wide_rows);
+    let blocks = l.workspace(l.rows, (tuning.cholesky_side * tuning.cholesky_panel_tile) << widening)?;
+    Panels { l, blocks: &blocks, failures: &failures, below: tuning.cholesky_panel_below >> widening }.factor_all()?;
 
     let statuses = Statuses::unwritten(l)?;
     let strips = l.rows.div_ceil(shader_constant!("cholesky/finish", "ROWS"));
@@ -117,6 +118,8 @@ struct Panels<'a> {
     blocks: &'a RawView,
     /// The status of each member's pivots.
     failures: &'a RawView,
+    /// The rows under the diagonal block that a thread has a share of.
+    below: usize,
 }
 
 impl Panels<'_> {
@@ -157,12 +160,12 @@ impl Panels<'_> {
 
     fn factor_panel(&self, cols: Range<usize>) -> Result<()> {
         let (tuning, panel) = (&self.l.device().tuning().direct, self.l.block(cols.start..self.l.rows, cols.clone()));
-        let groups = (panel.rows - panel.cols).div_ceil(tuning.cholesky_side * tuning.cholesky_panel_below);
+        let groups = (panel.rows - panel.cols).div_ceil(tuning.cholesky_side * self.below);
         Kernel::new(&PANEL, panel.device(), panel.element)
             .span(Span::Deep)
             .constant("SIDE", tuning.cholesky_side)
-            .constant("TILE", tuning.cholesky_panel_tile)
-            .constant("BELOW", tuning.cholesky_panel_below)
+            .constant("TILE", self.blocks.cols / tuning.cholesky_side)
+            .constant("BELOW", self.below)
             .view("panel", &panel)
             .view("block", &self.blocks.row_range(cols.clone()))
             .view("failures", self.failures)

@@ -20,10 +20,11 @@ pub(super) fn factor(a: &RawView, pivots: &RawView) -> Result<()> {
     if a.is_empty() {
         return Ok(());
     }
-    let (steps, width) = (pivots.rows, a.device().tuning().direct.lu_block);
-    if steps <= width {
+    let (steps, tuning) = (pivots.rows, &a.device().tuning().direct);
+    if steps <= tuning.lu_block {
         return factor_panels(a, pivots, 0..steps, a.cols);
     }
+    let width = tuning.lu_block >> usize::from(a.count * steps <= tuning.lu_narrow_steps);
     let mut block = factor_block(a, pivots, 0..width)?;
     for next in chunks(width..steps, width) {
         let look_ahead = || {

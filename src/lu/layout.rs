@@ -26,7 +26,10 @@ impl Layout {
             return None;
         }
         let layout = |split: usize, groups: usize| {
-            let threads = split.saturating_mul(groups).max(tuning.group_threads).max(capabilities.lanes);
+            let team = split.saturating_mul(groups);
+            // Teams that share a subgroup are done so soon that starting their workgroups would take longer.
+            let fewest_threads = tuning.group_threads << usize::from((2..capabilities.lanes).contains(&team));
+            let threads = team.max(fewest_threads).max(capabilities.lanes);
             let (rows, cols, extra) = (a.rows.div_ceil(split), bucket(a.cols.div_ceil(groups)), sides.div_ceil(groups));
             Self { threads, groups, split, rows, cols, extra }
         };
@@ -76,7 +79,7 @@ impl Layout {
     fn workgroup_bytes(&self, a: &RawView) -> usize {
         let (bytes, width) = (a.element.bytes(), (self.cols + self.extra).next_multiple_of(a.element.per_pack()));
         let of_a_group = width * (bytes + 4) + (self.extra + 1) * bytes;
-        self.members_a_workgroup() * (self.height() * (bytes + 4) + self.groups * of_a_group + 12) + 64
+        self.members_a_workgroup() * (self.height() * (bytes + 4) + self.groups * of_a_group + bytes + 20) + 64
     }
 
     pub(super) fn kernel<'a>(&self, shader: &'static Shader, a: &'a RawView) -> Kernel<'a> {

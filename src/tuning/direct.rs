@@ -20,7 +20,10 @@ pub(crate) struct DirectTuning {
     /// Of a Cholesky panel, the columns that a thread has a share of, and the rows under the diagonal block.
     pub(crate) cholesky_panel_tile: usize,
     pub(crate) cholesky_panel_below: usize,
-    /// The columns of a strip of Cholesky panels: a multiple of a panel's.
+    /// With at most this many rows in all members, launches cost more than arithmetic. In f32 a panel is then twice as
+    /// wide, and a thread has half as many rows under it.
+    pub(crate) cholesky_wide_rows: usize,
+    /// The columns of a strip of Cholesky panels: a multiple of the widest panel's.
     pub(crate) cholesky_strip: usize,
     /// Whether a strip is factored beside the update by the last. Its launches are too short to share barriers with that.
     pub(crate) cholesky_looks_ahead: bool,
@@ -33,8 +36,10 @@ pub(crate) struct DirectTuning {
     pub(crate) lu_panel: usize,
     /// The threads that hold its rows: a power of two, at least twice `lu_panel`.
     pub(crate) lu_panel_threads: usize,
-    /// The columns of a block of panels: a multiple of `lu_panel`, at most 256.
+    /// The columns of a block of panels: a multiple of twice `lu_panel`, at most 256.
     pub(crate) lu_block: usize,
+    /// With at most this many steps in all members, blocks are half as wide, which shortens the solves with them.
+    pub(crate) lu_narrow_steps: usize,
     /// The most threads with which a substitution gives each right-hand side a team of its own.
     pub(crate) substitution_threads: usize,
 }
@@ -52,6 +57,7 @@ impl DirectTuning {
             cholesky_side: choose("direct.cholesky_side", 16, 4),
             cholesky_panel_tile: knob("direct.cholesky_panel_tile", 4),
             cholesky_panel_below: knob("direct.cholesky_panel_below", 4),
+            cholesky_wide_rows: choose("direct.cholesky_wide_rows", 64 * info.hardware.processors, 0),
             cholesky_strip: knob("direct.cholesky_strip", 512),
             cholesky_looks_ahead: knob("direct.cholesky_looks_ahead", info.capabilities.has_streams.into()) != 0,
             lu_longest_row: choose("direct.lu_longest_row", 32, 8),
@@ -59,6 +65,7 @@ impl DirectTuning {
             lu_panel: choose("direct.lu_panel", 32, 8),
             lu_panel_threads: choose("direct.lu_panel_threads", 256, 64),
             lu_block: choose("direct.lu_block", 256, 64),
+            lu_narrow_steps: choose("direct.lu_narrow_steps", 40 * info.hardware.processors, 0),
             substitution_threads: knob("direct.substitution_threads", 4) * busy_threads(&info.hardware),
         }
     }
