@@ -170,11 +170,12 @@ impl RawSparse {
             if let Task::Diagonal { block, first_col } = task {
                 kernel = kernel.uint("block", block).uint("first_col", first_col);
             }
+            let is_plain = bucket == 1 && !part.has_teams && !self.element.is_complex();
             kernel
                 .constant("THREADS", tuning.threads)
                 .constant("VECTORS", bucket)
                 .constant("OWN_LANES", own_lanes)
-                .constant("RESIDENT_GROUPS", tuning.resident_groups)
+                .constant("RESIDENT_GROUPS", tuning.resident_groups + usize::from(is_plain))
                 .constant("BURST", burst)
                 .flag("TEAMS", part.has_teams)
                 .flag("DIAGONAL", x.is_none())

@@ -16,7 +16,7 @@ pub(crate) struct SparseTuning {
     pub(crate) threads: usize,
     /// The bytes of values that a thread loads at once for each of its lanes.
     pub(crate) burst_bytes: usize,
-    /// Asking for few lets the compiler spend registers on loads in flight.
+    /// Asking for few lets the compiler spend registers on loads in flight. The plainest product has room for one more.
     pub(crate) resident_groups: usize,
 }
 

@@ -33,8 +33,8 @@ pub(crate) struct SvdTuning {
     pub(crate) few_groups_packs: usize,
     /// A larger trailing matrix would not stay in the cache, and is reduced by panels as in xLABRD.
     pub(crate) cached_bytes: usize,
-    /// The terms of rank one that a panel gathers: 32 or 64.
-    pub(crate) panel_terms: usize,
+    /// A panel gathers 64 terms of rank one if a row of them takes no more than this, and else 32.
+    pub(crate) panel_bytes: usize,
     /// The parts of a product that a thread of a panel's step loads at a time.
     pub(crate) product_loads: usize,
     /// Divide and conquer pads the bands, so that larger blocks have whole packs.
@@ -45,14 +45,11 @@ pub(crate) struct SvdTuning {
 
 impl SvdTuning {
     pub(super) fn new(info: &DeviceInfo) -> Self {
-        let hardware = &info.hardware;
+        let (hardware, has_cheap_launches) = (&info.hardware, info.capabilities.replays_launches);
         let in_registers = hardware.keeps_workgroups_in_registers();
         Self {
             // The bidiagonal path is a long chain of launches, and so wins sooner where launches are cheap.
-            always_fused_bytes: knob(
-                "svd.always_fused_bytes",
-                if info.capabilities.replays_launches { 50 << 10 } else { 84 << 10 },
-            ),
+            always_fused_bytes: knob("svd.always_fused_bytes", if has_cheap_launches { 50 << 10 } else { 84 << 10 }),
             fewest_fused_members: knob("svd.fewest_fused_members", 32),
             most_fused_cols: knob("svd.most_fused_cols", 64),
             fewest_tall_rows: knob("svd.fewest_tall_rows", 256),
@@ -62,12 +59,12 @@ impl SvdTuning {
             pass_chunk_bytes: knob("svd.pass_chunk_bytes", if in_registers { 64 } else { 16 }),
             pass_words: knob("svd.pass_words", if in_registers { thread_words(hardware) } else { 512 }),
             ungathered_bytes: knob("svd.ungathered_bytes", 16 << 10),
-            few_groups_bytes: knob("svd.few_groups_bytes", 4 << 20),
-            few_groups: knob("svd.few_groups", 32),
+            few_groups_bytes: knob("svd.few_groups_bytes", if has_cheap_launches { 1 << 20 } else { 4 << 20 }),
+            few_groups: knob("svd.few_groups", if has_cheap_launches { 32 } else { 48 }),
             few_groups_chunk_bytes: knob("svd.few_groups_chunk_bytes", if in_registers { 256 } else { 16 }),
             few_groups_packs: knob("svd.few_groups_packs", if in_registers { 32 } else { 4 }),
             cached_bytes: knob("svd.cached_bytes", 1 << (hardware.cache_bytes / 2).ilog2()),
-            panel_terms: knob("svd.panel_terms", 32),
+            panel_bytes: knob("svd.panel_bytes", if hardware.workgroup_bytes > 64 << 10 { 256 } else { 0 }),
             product_loads: knob(
                 "svd.product_loads",
                 if in_registers { thread_words(hardware).ilog2() as usize + 1 } else { 2 },

@@ -78,5 +78,6 @@ fn most_terms(work: &RawView) -> Option<usize> {
         let entries = terms * (ROW_TILE + 1) + 2 * ROWS_THREADS + shares(terms) + shares(ROW_TILE);
         entries * element.bytes() <= capabilities.workgroup_bytes
     };
-    [work.device().tuning().svd.panel_terms, ROW_TILE].into_iter().find(fits)
+    let is_long = 2 * ROW_TILE * element.bytes() <= work.device().tuning().svd.panel_bytes;
+    [ROW_TILE << usize::from(is_long), ROW_TILE].into_iter().find(fits)
 }

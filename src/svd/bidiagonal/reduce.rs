@@ -107,7 +107,7 @@ mod tests {
 
     fn panels_and_unblocked_steps_give_lapacks_bands<T: Scalar>(gpu: &Device) {
         let gpu = &with_small_switch_points(gpu);
-        let segmented = &gpu.tuned(|tuning| (tuning.svd.pass_words, tuning.svd.panel_terms) = (0, 64));
+        let segmented = &gpu.tuned(|tuning| (tuning.svd.pass_words, tuning.svd.panel_bytes) = (0, 1024));
         let tall = 140 * T::ELEMENT.per_pack();
         for (gpu, rows, cols) in [(gpu, 1, 1), (gpu, 7, 6), (gpu, 103, 99), (segmented, tall, 70)] {
             let host = normal::<T>(1, rows, cols);
