@@ -68,6 +68,12 @@ fn accumulate(slice: Slice, member: u32, first_step: u32, burst: Burst) {
     }
 }
 
+fn own_rows(slice: Slice, member: u32) -> array<u32, OWN_LANES> {
+    var rows: array<u32, OWN_LANES>;
+    @unroll for (var own = 0u; own < OWN_LANES; own++) { rows[own] = row_of(slice, lane_of(member, own)); }
+    return rows;
+}
+
 @if (TEAMS) { var<workgroup> lane_sums: array<Scalar, THREADS * OWN_LANES>; }
 
 @compute @workgroup_size(THREADS)
@@ -78,8 +84,8 @@ fn main(
     @if (DOTS) { let thread = thread_index(invocation); }
     let slice = read_slice(flat_group(group) * (THREADS / SLICE_THREADS) + thread / SLICE_THREADS);
     let member = thread % SLICE_THREADS;
-    var rows: array<u32, OWN_LANES>;
-    @unroll for (var own = 0u; own < OWN_LANES; own++) { rows[own] = row_of(slice, lane_of(member, own)); }
+    // These load while the loop runs, if it has registers to spare.
+    @if (!DOTS) { let rows = own_rows(slice, member); }
 
     if slice.steps > 0u {
         // The next steps load while these gather from x. Within one pass, compilers would put those loads last.
@@ -92,6 +98,7 @@ fn main(
     }
 
     @if (DOTS) {
+        let rows = own_rows(slice, member);
         var share = ZERO;
         @unroll for (var own = 0u; own < OWN_LANES; own++) {
             if lane_of(member, own) < slice.rows { share = conj_mul_add(x[at(params.x, 0u, rows[own], 0u)], sums[0][own], share); }

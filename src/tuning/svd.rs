@@ -64,7 +64,7 @@ impl SvdTuning {
             few_groups_chunk_bytes: knob("svd.few_groups_chunk_bytes", if in_registers { 256 } else { 16 }),
             few_groups_packs: knob("svd.few_groups_packs", if in_registers { 32 } else { 4 }),
             cached_bytes: knob("svd.cached_bytes", 1 << (hardware.cache_bytes / 2).ilog2()),
-            panel_bytes: knob("svd.panel_bytes", if hardware.workgroup_bytes > 64 << 10 { 256 } else { 0 }),
+            panel_bytes: knob("svd.panel_bytes", if info.capabilities.workgroup_bytes > 64 << 10 { 256 } else { 0 }),
             product_loads: knob(
                 "svd.product_loads",
                 if in_registers { thread_words(hardware).ilog2() as usize + 1 } else { 2 },
