@@ -63,7 +63,7 @@ const ORDERS: [usize; 6] = [3, 7, 8, 17, 32, 53];
 fn factors_keep_their_digits_in_any_units<T: Scalar>(gpu: &Device) {
     let gpu = &gpu.tuned(|tuning| {
         let direct = &mut tuning.direct;
-        let widening = usize::from(T::ELEMENT == f32::ELEMENT);
+        let widening = usize::from(T::ELEMENT.bytes() == 4);
         direct.cholesky_wide_rows = usize::MAX;
         direct.cholesky_strip = (direct.cholesky_side * direct.cholesky_panel_tile) << widening;
         direct.cholesky_looks_ahead = T::ELEMENT.is_complex();

@@ -49,6 +49,7 @@ fn with_small_workgroups(gpu: &Device) -> Device {
         let direct = &mut tuning.direct;
         (direct.most_tile, direct.lu_threads) = (4, 16);
         (direct.lu_panel, direct.lu_panel_threads, direct.lu_block) = (8, 16, 16);
+        direct.lu_narrow_steps = 64;
     })
 }
 

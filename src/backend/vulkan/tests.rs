@@ -41,3 +41,18 @@ fn a_factorization_may_mix_both_ways() {
     let product = qr.q().unwrap().matmul(&qr.r().unwrap()).unwrap().read_row_major().unwrap();
     assert!(product.iter().zip(&entries).all(|(got, want)| (got - want).abs() < 0.01));
 }
+
+/// Its updates are dealt out in ranges of workgroups, beside the panels of the next block.
+#[test]
+fn a_factorization_that_looks_ahead_solves() {
+    let Some(gpu) = direct_device() else { return };
+    let order = 600;
+    let entry = |index: usize| ((index * index) % 1009) as f32 / 504.0 - 1.0;
+    // The large entries lie on the other diagonal, so that every step interchanges rows.
+    let large = |index: usize| if index / order + index % order == order - 1 { 100.0 } else { 0.0 };
+    let entries: Vec<f32> = (0..order * order).map(|index| entry(index) + large(index)).collect();
+    let sums: Vec<f32> = entries.chunks(order).map(|row| row.iter().sum()).collect();
+    let a = Matrix::from_row_major(&gpu, order, order, &entries).unwrap();
+    let x = a.solve(&Vector::from_slice(&gpu, &sums).unwrap()).unwrap().read().unwrap();
+    assert!(x.iter().all(|x| (x - 1.0).abs() < 1e-3), "{x:?}");
+}
