@@ -34,7 +34,7 @@ pub(crate) fn with_small_switch_points(gpu: &Device) -> Device {
         let svd = &mut tuning.svd;
         (svd.always_fused_bytes, svd.fewest_tall_rows, svd.largest_uneven_block) = (16 << 10, 8, 12);
         (svd.pass_groups, svd.ungathered_bytes, svd.cached_bytes) = (33, 512, 0);
-        (svd.few_groups_bytes, svd.few_groups, svd.few_groups_chunk_bytes) = (12 << 10, 6, 256);
+        (svd.few_groups_bytes, svd.few_groups, svd.few_groups_chunk_bytes) = (6 << 10, 6, 256);
         tuning.reduction.last_steps_words = 0;
     })
 }
