@@ -57,11 +57,13 @@ fn lanes_max_bits(x: u32, width: u32) -> u32 {
 }
 
 @if (IS_COMPLEX) {
+    fn lane_xor(x: Scalar, mask: u32) -> Scalar { return from_parts(lane_xor_real(re(x), mask), lane_xor_real(im(x), mask)); }
     fn lane_read(x: Scalar, lane: u32, width: u32) -> Scalar {
         return from_parts(lane_read_real(re(x), lane, width), lane_read_real(im(x), lane, width));
     }
     fn lanes_sum(x: Scalar, width: u32) -> Scalar { return from_parts(lanes_sum_real(re(x), width), lanes_sum_real(im(x), width)); }
 } @else {
+    fn lane_xor(x: Scalar, mask: u32) -> Scalar { return lane_xor_real(x, mask); }
     fn lane_read(x: Scalar, lane: u32, width: u32) -> Scalar { return lane_read_real(x, lane, width); }
     fn lanes_sum(x: Scalar, width: u32) -> Scalar { return lanes_sum_real(x, width); }
 }

@@ -14,10 +14,6 @@ struct Sums { kept: Kept, single: Real }
 
 fn kept_slot(nth: u32) -> u32 { return nth + lane % KEEPERS; }
 
-fn partner_of(x: Scalar, mask: u32) -> Scalar {
-    @if (IS_COMPLEX) { return from_parts(lane_xor_real(re(x), mask), lane_xor_real(im(x), mask)); } @else { return lane_xor_real(x, mask); }
-}
-
 // No term may be a bare product, which could be fused into one partner's sum. A barrier must part two calls.
 fn team_sums(terms: Cells, single: Real) -> Sums {
     var cells = terms;
@@ -27,12 +23,12 @@ fn team_sums(terms: Cells, single: Real) -> Sums {
         let is_upper = (lane & mask) != 0u;
         @unroll for (var slot = 0u; slot < mask; slot++) {
             let given = choose(cells[slot + mask], cells[slot], is_upper);
-            cells[slot] = add(choose(cells[slot], cells[slot + mask], is_upper), partner_of(given, mask));
+            cells[slot] = add(choose(cells[slot], cells[slot + mask], is_upper), lane_xor(given, mask));
         }
     }
     @unroll for (var mask = KEEPERS; mask < NEIGHBOURS; mask *= 2u) {
         sums.single += lane_xor_real(sums.single, mask);
-        @unroll for (var nth = 0u; nth < KEPT; nth++) { cells[nth] = add(cells[nth], partner_of(cells[nth], mask)); }
+        @unroll for (var nth = 0u; nth < KEPT; nth++) { cells[nth] = add(cells[nth], lane_xor(cells[nth], mask)); }
     }
     @unroll for (var nth = 0u; nth < KEPT; nth++) { sums.kept[nth] = cells[nth]; }
     @if (NEIGHBOURS < TEAM) {

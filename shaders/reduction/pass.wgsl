@@ -94,14 +94,6 @@ fn whole_row(own: OwnRow) -> Row {
     return row;
 }
 
-fn added_across(own: Scalar, given: Scalar, mask: u32) -> Scalar {
-    @if (IS_COMPLEX) {
-        return add(own, from_parts(lane_xor_real(re(given), mask), lane_xor_real(im(given), mask)));
-    } @else {
-        return own + lane_xor_real(given, mask);
-    }
-}
-
 // After this, the first TERMS of the first `cols` columns of `terms` add up to their totals.
 fn await_terms(buffer: u32, cols: u32) {
     workgroupBarrier();
@@ -138,10 +130,11 @@ fn own_totals(partial: Row, buffer: u32) -> OwnRow {
         @if (mask < ROW_LANES) {
             @unroll for (var c = 0u; c < COLS / (2u * mask); c++) {
                 let is_odd = (thread & mask) != 0u;
-                sums[c] = added_across(choose(sums[2u * c], sums[2u * c + 1u], is_odd), choose(sums[2u * c + 1u], sums[2u * c], is_odd), mask);
+                let given = choose(sums[2u * c + 1u], sums[2u * c], is_odd);
+                sums[c] = add(choose(sums[2u * c], sums[2u * c + 1u], is_odd), lane_xor(given, mask));
             }
         } @else {
-            sums[0] = added_across(sums[0], sums[0], mask);
+            sums[0] = add(sums[0], lane_xor(sums[0], mask));
         }
     }
     if thread % LANES < ROW_LANES {
