@@ -120,9 +120,9 @@ impl LaunchQueue {
         if self.is_in_scope() {
             return Ok(());
         }
-        let (mut pending, now) = (self.state.pending.lock(), Instant::now());
-        if self.pacer.is_none() || pending.gap_ends.is_none_or(|end| end <= now) {
-            let gap_ends = (!pending.launches.is_empty()).then(|| now + self.gap);
+        let (mut pending, now) = (self.state.pending.lock(), self.pacer.as_ref().map(|_| Instant::now()));
+        if pending.gap_ends.zip(now).is_none_or(|(end, now)| end <= now) {
+            let gap_ends = now.filter(|_| !pending.launches.is_empty()).map(|now| now + self.gap);
             self.state.end_chain(&mut pending, gap_ends);
         } else if !pending.launches.is_empty() && !std::mem::replace(&mut pending.is_held_back, true) {
             self.state.changed.notify_one();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use num_complex::Complex;
 
 use super::overlap::{Clash, share_bindings};
-use crate::backend::Binding;
+use crate::backend::{Binding, MAX_BUFFERS};
 use crate::shader::{Aliases, ParamKind, Signature, Variant};
 use crate::{Device, Error, Result};
 
@@ -86,6 +86,10 @@ impl<'a> Arguments<'a> {
 
     /// How many of `count` members every view can bind at once.
     pub(super) fn members_that_fit(&self, count: usize) -> Result<usize> {
+        // Binding a single member reports it if it is too large.
+        if count == 1 {
+            return Ok(1);
+        }
         let mut views = self.0.iter().filter_map(|(_, argument)| argument.view());
         views.try_fold(count, |most, view| {
             Ok(if view.count() == count { most.min(view.members_a_binding()?) } else { most })
@@ -116,24 +120,26 @@ impl<'a> Arguments<'a> {
         count: usize,
     ) -> Result<Result<Bound, Clash>> {
         let kernel = variant.shader.name;
-        let mut views = Vec::with_capacity(signature.buffers.len());
-        for slot in &signature.buffers {
-            views.push(match self.view(&slot.name) {
+        let mut room = [const { None }; MAX_BUFFERS];
+        let views = &mut room[..signature.buffers.len()];
+        for (place, slot) in views.iter_mut().zip(&signature.buffers) {
+            match self.view(&slot.name) {
                 Some(view) if view.device() != device => return Err(Error::MixedDevices { routine: kernel }),
-                Some(view) => Some(view.bind(part_of(view, members, count))?),
-                None => None,
-            });
+                Some(view) => *place = Some(view.bind(part_of(view, members, count))?),
+                None => {}
+            }
         }
-        let aliases = match share_bindings(signature, &mut views) {
+        let aliases = match share_bindings(signature, views) {
             Ok(aliases) => aliases,
             Err(clash) => return Ok(Err(clash)),
         };
-        let params = self.params(variant, signature, &views, members.len())?;
-        let owners = views.into_iter().enumerate().filter(|&(slot, _)| aliases.has_own_binding(slot));
-        let bindings = owners.map(|(slot, view)| {
-            view.map_or_else(|| device.placeholder(slot, signature.buffers[slot].writable), |view| view.binding)
-        });
-        Ok(Ok(Bound { bindings: bindings.collect(), params, aliases }))
+        let params = self.params(variant, signature, views, members.len())?;
+        let mut bindings = Vec::with_capacity(views.len());
+        for (slot, view) in views.iter_mut().enumerate().filter(|&(slot, _)| aliases.has_own_binding(slot)) {
+            let placeholder = || device.placeholder(slot, signature.buffers[slot].writable);
+            bindings.push(view.take().map_or_else(placeholder, |view| view.binding));
+        }
+        Ok(Ok(Bound { bindings, params, aliases }))
     }
 
     fn params(

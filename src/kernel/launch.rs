@@ -43,7 +43,7 @@ impl<'a> Kernel<'a> {
     pub(crate) fn new(shader: &'static Shader, device: &'a Device, element: Element) -> Self {
         Self {
             device,
-            variant: Variant { shader, element, constants: Vec::with_capacity(8) },
+            variant: Variant { shader, element, constants: Vec::with_capacity(12) },
             arguments: Arguments::new(),
             work: 0,
             span: Span::Brief,

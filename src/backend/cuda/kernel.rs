@@ -88,7 +88,7 @@ pub(super) struct PreparedLaunch<'a> {
 
 impl<'a> LaunchList<'a> {
     pub(super) fn new(launches: &'a [Launch]) -> Result<Self> {
-        let (mut bytes, mut last_fork) = (Vec::with_capacity(256 * launches.len()), None);
+        let (mut bytes, mut last_fork) = (Vec::with_capacity(320 * launches.len()), None);
         let prepare = |launch: &'a Launch| {
             let kernel: &Kernel = launch.pipeline.downcast_ref().ok_or(Error::MixedDevices { routine: "cuda" })?;
             bytes.extend(kernel.id.to_le_bytes());
