@@ -5,6 +5,9 @@ use crate::Result;
 use crate::array::{RawView, Scaling, Statuses, StridedCopy};
 use crate::qr::Factors;
 
+/// A tall matrix counts as this much wider: a few long columns crowd the registers of a few threads.
+const LONG_COLUMN_PENALTY: usize = 8;
+
 /// Decomposes any batch, and leaves it as it is.
 pub(crate) fn decompose(a: &RawView, outputs: &Outputs, method: Method) -> Result<Statuses> {
     if a.is_empty() {
@@ -31,15 +34,31 @@ pub(crate) fn decompose(a: &RawView, outputs: &Outputs, method: Method) -> Resul
 pub(crate) fn fuses(a: &RawView) -> bool {
     let tuning = &a.device().tuning().svd;
     let is_small = (a.rows + a.cols).saturating_mul(a.cols) <= tuning.always_fused_bytes / a.element.bytes();
-    // A few members in f32 lose less time in it than compiling the other path would take.
-    let spares_compiling = a.element.bytes() == 4 && a.count <= a.device().tuning().jacobi.few_members;
-    let is_narrow = a.cols <= tuning.most_fused_cols * if spares_compiling { 2 } else { 1 };
-    (is_small || a.count >= tuning.fewest_fused_members) && is_narrow && jacobi::fused_fits(a)
+    (is_small || a.count >= tuning.fewest_fused_members) && has_cheap_sweeps(a) && jacobi::fused_fits(a)
 }
 
-/// Whether QR first makes the bidiagonalization faster.
+/// A sweep takes rows × cols² products, and there are about ten. The other paths take that many once, but more launches.
+fn has_cheap_sweeps(a: &RawView) -> bool {
+    let tuning = &a.device().tuning().svd;
+    let weight = a.element.bytes() << usize::from(a.element.is_complex());
+    let cost = |rows, cols| [rows, cols, cols].into_iter().fold(weight, usize::saturating_mul);
+    if is_tall(a) {
+        return cost(a.rows, a.cols + LONG_COLUMN_PENALTY) <= tuning.most_tall_sweep_cost;
+    }
+    // A member that has a processor to itself waits for each rotation, however short its columns are.
+    let waits_long = is_few(a) && cost(a.cols, a.cols) > tuning.most_sweep_cost / 2;
+    a.cols <= tuning.narrow_cols || (cost(a.rows, a.cols) <= tuning.most_sweep_cost && !waits_long)
+}
+
+fn is_few(a: &RawView) -> bool {
+    a.count <= a.device().tuning().jacobi.few_members
+}
+
+/// Whether QR first makes the decomposition faster.
 pub(crate) fn is_tall(a: &RawView) -> bool {
-    a.rows >= a.device().tuning().svd.fewest_tall_rows.max(a.cols + a.cols.div_ceil(2))
+    let tuning = &a.device().tuning().svd;
+    let is_bound_by_launches = is_few(a) && a.cols > tuning.narrow_cols;
+    a.rows >= (tuning.fewest_tall_rows << usize::from(is_bound_by_launches)).max(a.cols + a.cols.div_ceil(2))
 }
 
 /// QR first would scale all columns alike and lose the smallest, so here it only completes a full U afterwards.
@@ -77,4 +96,32 @@ fn through_qr(a: &RawView, outputs: &Outputs, method: Method) -> Result<Statuses
     }
     outputs.unscale(factors.scaling(), &statuses)?;
     Ok(statuses)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scalar::Element::{C32, C64, F32, F64};
+    use crate::testing::catalog::{Collector, described};
+    use crate::{Device, Order};
+
+    #[test]
+    fn fused_jacobi_takes_only_shapes_where_an_h100_gains_by_it() {
+        let gpu = Device::from_backend(Box::new(Collector::new(described("h100")).0)).unwrap();
+        let fused =
+            [(F32, [1, 48, 48]), (F32, [500, 64, 64]), (F64, [500, 48, 48]), (C64, [1, 32, 32]), (F32, [50, 256, 16])];
+        let others = [
+            (F32, [1, 64, 64]),
+            (F32, [100, 128, 128]),
+            (C32, [500, 48, 48]),
+            (F64, [500, 200, 32]),
+            (F32, [50, 3000, 2]),
+        ];
+        for (want, shapes) in [(true, fused), (false, others)] {
+            for (element, shape) in shapes {
+                let a = RawView::new(&gpu, element, shape, Order::ColumnMajor).unwrap();
+                assert_eq!(fuses(&a), want, "{shape:?} of {element:?}");
+            }
+        }
+    }
 }

@@ -9,9 +9,13 @@ pub(crate) struct SvdTuning {
     /// least `fewest_fused_members`.
     pub(crate) always_fused_bytes: usize,
     pub(crate) fewest_fused_members: usize,
-    /// With more columns, the bidiagonal path is faster for any batch.
-    pub(crate) most_fused_cols: usize,
-    /// Shorter matrices gain nothing from QR first, however narrow.
+    /// Past this, other paths are faster for any batch. It counts rows × cols² × the bytes of an entry, twice if complex.
+    pub(crate) most_sweep_cost: usize,
+    /// The same where QR first applies.
+    pub(crate) most_tall_sweep_cost: usize,
+    /// With no more columns, fused Jacobi is faster than the bidiagonal path at any cost.
+    pub(crate) narrow_cols: usize,
+    /// Shorter matrices gain nothing from QR first. A few that are not narrow need twice as many rows.
     pub(crate) fewest_tall_rows: usize,
     /// Each step of the bidiagonalization is one pass over the trailing matrix, by at most this many workgroups.
     pub(crate) pass_groups: usize,
@@ -51,8 +55,10 @@ impl SvdTuning {
             // The bidiagonal path is a long chain of launches, and so wins sooner where launches are cheap.
             always_fused_bytes: knob("svd.always_fused_bytes", if has_cheap_launches { 50 << 10 } else { 84 << 10 }),
             fewest_fused_members: knob("svd.fewest_fused_members", 32),
-            most_fused_cols: knob("svd.most_fused_cols", 64),
-            fewest_tall_rows: knob("svd.fewest_tall_rows", 256),
+            most_sweep_cost: knob("svd.most_sweep_cost", 1 << 20),
+            most_tall_sweep_cost: knob("svd.most_tall_sweep_cost", 640 << 10),
+            narrow_cols: knob("svd.narrow_cols", 32),
+            fewest_tall_rows: knob("svd.fewest_tall_rows", 128),
             pass_groups: knob("svd.pass_groups", 2 * hardware.processors),
             pass_threads: knob("svd.pass_threads", if in_registers { 256 } else { 64 }),
             pass_packs: knob("svd.pass_packs", if in_registers { 1 } else { 4 }),
