@@ -2,8 +2,7 @@
 // `first_col` on of its block on the diagonal. TEAMS says whether any slice has several lanes to a row.
 // If DOTS, which needs one vector and no teams, each workgroup leaves its share of xᴴ·A·x in `partials`.
 
-@include("sparse/slice")
-@include("sparse/output")
+@include("sparse/sums")
 @if (DOTS) { @include("prelude/workgroup") }
 
 struct Params {
@@ -22,48 +21,15 @@ struct Params {
     @if (DIAGONAL) { block: u32, first_col: u32, }
 }
 
-@group(0) @binding(3) var<storage, read_write> partials: array<Scalar>;
-@group(0) @binding(4) var<storage, read> x: array<Scalar>;
-
-var<private> sums: array<array<Scalar, OWN_LANES>, VECTORS>;
-
-alias Burst = array<Stored, BURST>;
-
-// Steps past the end stand for the last one, which needs no branch.
-fn clamped(slice: Slice, step: u32) -> u32 { return min(step, slice.steps - 1u); }
-
-fn load_burst(slice: Slice, member: u32, first_step: u32) -> Burst {
-    var burst: Burst;
-    @unroll for (var i = 0u; i < BURST; i++) { burst[i] = load_step(slice, member, clamped(slice, first_step + i)); }
-    return burst;
-}
-
-fn accumulate(slice: Slice, member: u32, first_step: u32, burst: Burst) {
-    var cols: array<Columns, BURST>;
-    @unroll for (var i = 0u; i < BURST; i++) { cols[i] = columns_of(slice, member, clamped(slice, first_step + i), burst[i]); }
-    @unroll for (var vector = 0u; vector < VECTORS; vector++) {
-        let column_of_x = at(params.x, 0u, 0u, min(vector, params.vectors - 1u));
-        var factors: array<Entries, BURST>;
-        @unroll for (var i = 0u; i < BURST; i++) {
-            @unroll for (var own = 0u; own < OWN_LANES; own++) {
-                factors[i][own] = ZERO;
-                @if (!DIAGONAL) {
-                    if cols[i][own] != PADDING { factors[i][own] = x[column_of_x + cols[i][own] * params.x.row]; }
-                }
-            }
-        }
-        @unroll for (var i = 0u; i < BURST; i++) {
-            @unroll for (var own = 0u; own < OWN_LANES; own++) {
-                let sum = sums[vector][own];
-                @if (DIAGONAL) {
-                    let row = row_of(slice, lane_of(member, own) >> slice.team_shift);
-                    let col = row - row % params.block + params.first_col + vector;
-                    let next = choose(sum, add(sum, burst[i].entries[own]), cols[i][own] == col);
-                } @else {
-                    let next = mul_add(burst[i].entries[own], factors[i][own], sum);
-                }
-                sums[vector][own] = choose(sum, next, i == 0u || first_step + i < slice.steps);
-            }
+@if (!DIAGONAL) {
+    fn entry_of_x(col: u32, vector: u32) -> Scalar {
+        @if (VECTORS > 1u) {
+            // So many loads are faster without a branch each.
+            return x[at(params.x, 0u, select(col, 0u, col == PADDING), min(vector, params.vectors - 1u))];
+        } @else {
+            var entry = ZERO;
+            if col != PADDING { entry = x[at(params.x, 0u, col, 0u)]; }
+            return entry;
         }
     }
 }
@@ -87,15 +53,7 @@ fn main(
     // These load while the loop runs, if it has registers to spare.
     @if (!DOTS) { let rows = own_rows(slice, member); }
 
-    if slice.steps > 0u {
-        // The next steps load while these gather from x. Within one pass, compilers would put those loads last.
-        var next = load_burst(slice, member, 0u);
-        for (var step = 0u; step < slice.steps; step += BURST) {
-            let burst = next;
-            next = load_burst(slice, member, step + BURST);
-            accumulate(slice, member, step, burst);
-        }
-    }
+    add_up(slice, member);
 
     @if (DOTS) {
         let rows = own_rows(slice, member);

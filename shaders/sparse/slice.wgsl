@@ -1,11 +1,12 @@
 // Reads the slices that `src/sparse/slice.rs` describes. A thread takes OWN_LANES of a slice's lanes, 1 or 4.
 
 @group(0) @binding(5) var<storage, read> headers: array<vec4<u32>>;
-@group(0) @binding(6) var<storage, read> words: array<vec2<u32>>;
 
 const SLICE_LANES = 32u;
 const SLICE_THREADS = SLICE_LANES / OWN_LANES;
 const PADDING = 0xffffffffu;
+// MARK + i stands for the column in place i of the list of popular ones, which follows the headers.
+const MARK = 0x80000000u;
 const NARROW_PADDING = 0xffffu;
 const SECTOR_WORDS = 8u;
 const WIDE = 0u;
@@ -36,7 +37,6 @@ struct Slice {
     is_piece: bool,
 }
 
-fn word(index: u32) -> u32 { return words[index / 2u][index % 2u]; }
 fn whole_sectors(word_count: u32) -> u32 { return (word_count + SECTOR_WORDS - 1u) & ~(SECTOR_WORDS - 1u); }
 fn field(packed: u32, first_bit: u32, end_bit: u32) -> u32 { return (packed >> first_bit) & ((1u << (end_bit - first_bit)) - 1u); }
 
@@ -66,6 +66,12 @@ fn row_of(slice: Slice, nth: u32) -> u32 {
     return row;
 }
 
+fn unmarked(col: u32) -> u32 {
+    var plain = col;
+    if col >= MARK && col != PADDING { plain = headers[params.slices + (col - MARK) / 4u][col % 4u]; }
+    return plain;
+}
+
 // A thread's `nth` lane. Neighbouring threads have neighbouring lanes, and so tend to read neighbouring entries of x.
 fn lane_of(member: u32, nth: u32) -> u32 { return member + nth * SLICE_THREADS; }
 
@@ -79,7 +85,10 @@ struct Stored { entries: Entries, first: vec2<u32>, second: vec2<u32> }
 fn widened(base: u32, offset: u32) -> u32 { return select(base + offset, PADDING, offset == NARROW_PADDING); }
 
 @if (OWN_LANES == 4u) {
+    @group(0) @binding(6) var<storage, read> words: array<vec2<u32>>;
     @group(0) @binding(7) var<storage, read> values: array<Pack>;
+
+    fn word(index: u32) -> u32 { return words[index / 2u][index % 2u]; }
 
     fn load_step(slice: Slice, member: u32, step: u32) -> Stored {
         let quad = step * SLICE_THREADS + member;
@@ -106,7 +115,10 @@ fn widened(base: u32, offset: u32) -> u32 { return select(base + offset, PADDING
         return Columns(columns.x, columns.y, columns.z, columns.w);
     }
 } @else {
+    @group(0) @binding(6) var<storage, read> words: array<u32>;
     @group(0) @binding(7) var<storage, read> values: array<Scalar>;
+
+    fn word(index: u32) -> u32 { return words[index]; }
 
     fn load_step(slice: Slice, member: u32, step: u32) -> Stored {
         let slot = step * SLICE_LANES + member % 8u * 4u + member / 8u;

@@ -118,7 +118,7 @@ impl<T: Scalar> SparseMatrix<T> {
         multiply(&self.raw, "spmv", alpha.into(), x, beta.into(), y)
     }
 
-    /// Y ← α·A·X + β·Y: [`spmv`](Self::spmv) for each column, reading A once for every 16 of them.
+    /// Y ← α·A·X + β·Y: [`spmv`](Self::spmv) for each column, as a rule reading A once for every 16 of them.
     pub fn spmm<'a>(
         &self,
         alpha: impl Into<Coefficient<'a, T>>,

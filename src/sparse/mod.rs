@@ -27,6 +27,7 @@ mod layout;
 mod matrix;
 mod options;
 mod plan;
+mod popular;
 mod product;
 mod rows;
 mod slice;

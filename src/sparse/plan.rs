@@ -6,26 +6,35 @@ use rayon::prelude::*;
 
 use super::Layout;
 use super::index::by_falling_length;
+use super::popular::Popular;
 use super::rows::Rows;
 use super::slice::{Encoding, LANES, Piece, Slice, Source};
 use crate::Result;
 use crate::host_memory::{collect, par_collect, push, with_capacity};
+use crate::scalar::Element;
 use crate::tuning::SparseTuning;
 
 /// The slots that a slice's header is taken to cost when comparing two orders.
 const HEADER_SLOTS: usize = 4;
 
-/// Where every entry is stored. It holds no columns and no values.
+/// Where every entry is stored. It holds no values, and no columns but the popular ones.
 pub(super) struct Plan {
     pub(super) rows: Rows,
     pub(super) order: Vec<u32>,
     pub(super) slices: Vec<Slice>,
     /// For each row that is cut into pieces: the row, its first partial sum, and their number.
     pub(super) long_rows: Vec<[u32; 3]>,
+    pub(super) popular: Popular,
 }
 
 impl Plan {
-    pub(super) fn new(rows: Rows, columns: &[u32], layout: Layout, tuning: &SparseTuning) -> Result<Self> {
+    pub(super) fn new(
+        rows: Rows,
+        columns: &[u32],
+        layout: Layout,
+        element: Element,
+        tuning: &SparseTuning,
+    ) -> Result<Self> {
         let ell_width = layout.is_padded().then(|| rows.longest());
         let mut order = match ell_width {
             Some(width) if layout == Layout::SortedEll => {
@@ -56,7 +65,11 @@ impl Plan {
         if !long_rows.is_empty() {
             slices = pieces_by_column(&slices, Source { rows: &rows, order: &order }, columns)?;
         }
-        Ok(Self { rows, order, slices, long_rows })
+        let popular = match ell_width {
+            Some(_) => Popular::default(),
+            None => Popular::find(&slices, Source { rows: &rows, order: &order }, columns, element, tuning)?,
+        };
+        Ok(Self { rows, order, slices, long_rows, popular })
     }
 
     pub(super) fn source(&self) -> Source<'_> {

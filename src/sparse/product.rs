@@ -15,6 +15,8 @@ use crate::scalar::Element;
 use crate::{Device, Error, Order, Result};
 
 static PRODUCT: Shader = shader!("sparse/product");
+static POPULAR: Shader = shader!("sparse/popular");
+static COPY_POPULAR: Shader = shader!("sparse/copy_popular");
 static LONG_ROWS: Shader = shader!("sparse/long_rows");
 
 /// The most vectors that one pass over the matrix multiplies.
@@ -22,6 +24,9 @@ const MAX_VECTORS: usize = 16;
 /// The lanes that a thread takes where there is one vector.
 const OWN_LANES: usize = 4;
 const LONG_ROW_THREADS: usize = 128;
+const COPY_THREADS: usize = 256;
+/// The turns of a workgroup of `sparse/popular`. One thread may take them all, and must stay within lavapipe's loop budget.
+const MOST_TURNS: usize = 1024;
 
 pub(super) struct RawSparse {
     pub(super) cols: usize,
@@ -79,9 +84,9 @@ impl RawSparse {
         if layout.is_padded() {
             require_padding_fits(device, element, &rows)?;
         }
-        let plan = Plan::new(rows, &columns, layout, &device.tuning().sparse)?;
-        let parts = allocate(device, element, &plan.slices)
-            .map_err(|error| blame_padding(error, element, layout, &plan.rows))?;
+        let plan = Plan::new(rows, &columns, layout, element, &device.tuning().sparse)?;
+        let parts =
+            allocate(device, element, &plan).map_err(|error| blame_padding(error, element, layout, &plan.rows))?;
         parts.iter().try_for_each(|part| part.upload(&plan, &columns, values))?;
         let (shape, words) = ([1, 3 * plan.long_rows.len(), 1], bytemuck::cast_slice(&plan.long_rows));
         let long_rows = RawView::uploaded(device, Element::U32, shape, Order::ColumnMajor, words)?;
@@ -109,6 +114,13 @@ impl RawSparse {
         x.require_shape(routine, "x", [1, self.cols, x.cols])?;
         output.y.require_shape(routine, "y", [1, self.rows(), x.cols])?;
         self.device().call(|| {
+            // Unless their entries lie side by side, vectors gain more from the marks than from one pass for all.
+            if self.has_marks() && (x.cols == 1 || x.order() == Order::ColumnMajor) {
+                return (0..x.cols).try_for_each(|col| {
+                    let own = |view: &RawView| view.col_range(col..col + 1);
+                    self.pass_with_marks(&own(x), &Output { y: &own(output.y), ..output })
+                });
+            }
             chunks(0..x.cols, MAX_VECTORS).try_for_each(|cols| {
                 let own = |view: &RawView| view.col_range(cols.clone());
                 self.pass(Task::Product(&own(x)), &Output { y: &own(output.y), ..output })
@@ -140,14 +152,30 @@ impl RawSparse {
     /// The partial sums that [`multiply_with_dots`](Self::multiply_with_dots) leaves, if the matrix has a form for it.
     pub(super) fn dot_terms(&self) -> Option<usize> {
         let ([part], threads) = (&self.parts[..], self.device().tuning().sparse.threads) else { return None };
-        let fits = self.rows() == self.cols && !part.has_teams && threads.is_power_of_two();
-        fits.then(|| part.slices.len().div_ceil(threads * OWN_LANES / LANES))
+        let fits = self.rows() == self.cols && !part.has_teams && threads.is_power_of_two() && !self.has_marks();
+        fits.then(|| part.slices.len().div_ceil(threads * self.lanes_and_burst(1).0 / LANES))
     }
 
     /// y ← A·x for one vector, with the partial sums of xᴴ·y.
     pub(super) fn multiply_with_dots(&self, x: &RawView, y: &RawView, terms: &RawView) -> Result<()> {
         debug_assert!(self.dot_terms() == Some(terms.rows) && x.shape() == [1, self.cols, 1] && y.shape() == x.shape());
         self.pass(Task::ProductAndDots(x, terms), &Output::overwriting(y))
+    }
+
+    fn has_marks(&self) -> bool {
+        !self.plan.popular.columns.is_empty()
+    }
+
+    /// The lanes of a thread, and the steps that it loads at once.
+    fn lanes_and_burst(&self, vectors: usize) -> (usize, usize) {
+        let tuning = &self.device().tuning().sparse;
+        let burst = (tuning.burst_bytes / self.element.bytes()).max(1);
+        match vectors {
+            1 if self.plan.slices.len() < tuning.fewest_shared_slices => (1, (OWN_LANES * burst).min(8)),
+            1 => (OWN_LANES, burst),
+            // Several vectors need the registers that one spends on four lanes a thread and on loads in flight.
+            _ => (1, 2),
+        }
     }
 
     /// Reads the matrix once.
@@ -160,45 +188,79 @@ impl RawSparse {
         let (tuning, vectors) = (&self.device().tuning().sparse, output.y.cols);
         let bucket = vectors.next_power_of_two();
         let partials = (self.plan.pieces() > 0).then(|| output.y.workspace(self.plan.pieces(), vectors)).transpose()?;
-        // Several vectors need the registers that one spends on four lanes a thread and on loads in flight.
-        let (own_lanes, burst) = match bucket {
-            1 => (OWN_LANES, (tuning.burst_bytes / self.element.bytes()).max(1)),
-            _ => (1, 2),
-        };
+        let (own_lanes, burst) = self.lanes_and_burst(bucket);
         for part in &self.parts {
-            let mut kernel = output.kernel(&PRODUCT, partials.as_ref().or(dots));
+            let mut kernel = output.kernel(&PRODUCT, partials.as_ref().or(dots)).optional_view("x", x);
             if let Task::Diagonal { block, first_col } = task {
                 kernel = kernel.uint("block", block).uint("first_col", first_col);
             }
-            let is_plain = bucket == 1 && !part.has_teams && !self.element.is_complex();
-            kernel
+            let is_plain = bucket * self.element.bytes() <= 64 && !part.has_teams && !self.element.is_complex();
+            reading(kernel, part, bucket)
                 .constant("THREADS", tuning.threads)
-                .constant("VECTORS", bucket)
                 .constant("OWN_LANES", own_lanes)
                 .constant("RESIDENT_GROUPS", tuning.resident_groups + usize::from(is_plain))
                 .constant("BURST", burst)
                 .flag("TEAMS", part.has_teams)
                 .flag("DIAGONAL", x.is_none())
                 .flag("DOTS", dots.is_some())
-                .optional_view("x", x)
-                .view("headers", &part.headers)
-                .view("words", &part.words)
-                .view("values", &part.values)
-                .uint("slices", part.slices.len())
-                .multiply_adds([part.values.len(), bucket])
-                .traffic([part.values.len(), 1 + vectors])
+                .flag("MARKS", self.has_marks())
+                .flag("UNMARKS", true)
                 .launch_flat(part.slices.len().div_ceil(tuning.threads * own_lanes / LANES), 1)?;
         }
-        if partials.is_none() {
-            return Ok(());
+        partials.map_or(Ok(()), |partials| self.add_pieces(&partials, output))
+    }
+
+    /// A pass for one vector, which reads its popular entries from copies.
+    fn pass_with_marks(&self, x: &RawView, output: &Output) -> Result<()> {
+        let (device, places) = (self.device(), self.plan.popular.columns.len());
+        let (tuning, first_copy) = (&device.tuning().sparse, self.plan.pieces().next_multiple_of(LANES));
+        // A binding of their own for the copies would be one more than WebGPU promises.
+        let partials = output.y.workspace(first_copy + places, 1)?;
+        Kernel::new(&COPY_POPULAR, device, self.element)
+            .constant("THREADS", COPY_THREADS)
+            .view("x", x)
+            .view("columns", &self.parts[0].popular_columns())
+            .view("copies", &partials.row_range(first_copy..first_copy + places))
+            .uint("places", places)
+            .launch_flat(places.div_ceil(COPY_THREADS), 1)?;
+        for part in &self.parts {
+            let turns = part.slices.len().div_ceil(device.capabilities().lanes * OWN_LANES / LANES);
+            let groups = turns.div_ceil(MOST_TURNS).next_multiple_of(device.info().hardware.processors);
+            reading(output.kernel(&POPULAR, Some(&partials)).view("x", x), part, 1)
+                .constant("THREADS", tuning.popular_threads)
+                .constant("OWN_LANES", OWN_LANES)
+                .constant("BURST", (tuning.popular_burst_bytes / self.element.bytes()).max(1))
+                .constant("HELD", tuning.held_places(self.element))
+                .flag("DIAGONAL", false)
+                .flag("MARKS", true)
+                .flag("UNMARKS", false)
+                .uint("first_copy", first_copy)
+                .uint("groups", groups)
+                .launch_row(groups, 1)?;
         }
+        self.add_pieces(&partials, output)
+    }
+
+    fn add_pieces(&self, partials: &RawView, output: &Output) -> Result<()> {
         output
-            .kernel(&LONG_ROWS, partials.as_ref())
+            .kernel(&LONG_ROWS, Some(partials))
             .constant("THREADS", LONG_ROW_THREADS)
             .view("long_rows", &self.long_rows)
             .uint("long_row_count", self.plan.long_rows.len())
-            .launch_flat(self.plan.long_rows.len() * vectors, 1)
+            .launch_flat(self.plan.long_rows.len() * output.y.cols, 1)
     }
+}
+
+/// Adds what `sparse/sums` needs to multiply `part` by this many vectors.
+fn reading<'a>(kernel: Kernel<'a>, part: &'a Part, vectors: usize) -> Kernel<'a> {
+    kernel
+        .constant("VECTORS", vectors)
+        .view("headers", &part.headers)
+        .view("words", &part.words)
+        .view("values", &part.values)
+        .uint("slices", part.slices.len())
+        .multiply_adds([part.values.len(), vectors])
+        .traffic([part.values.len(), 1 + vectors])
 }
 
 impl<'y> Output<'y> {

@@ -9,6 +9,7 @@
 
 use std::ops::Range;
 
+use super::popular::Popular;
 use super::rows::Rows;
 use crate::kernel::shader_constant;
 
@@ -35,7 +36,7 @@ pub(super) struct Slice {
 /// How a slice stores its columns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Encoding {
-    /// A column for each slot.
+    /// A column for each slot, or the mark of a [popular](super::popular) one.
     Wide = shader_constant!("sparse/slice", "WIDE") as isize,
     /// A base for each step, and then a 16-bit offset from it for each slot.
     Narrow = shader_constant!("sparse/slice", "NARROW") as isize,
@@ -136,13 +137,13 @@ impl Slice {
         bounds.iter().all(fits)
     }
 
-    pub(super) fn write_words(&self, source: Source, columns: &[u32], words: &mut [u32]) {
+    pub(super) fn write_words(&self, source: Source, columns: &[u32], popular: &Popular, words: &mut [u32]) {
         words.fill(PADDING);
         let (listed, words) = words.split_at_mut(self.row_words());
         listed.iter_mut().zip(self.own_rows(source)).for_each(|(word, &row)| *word = row);
         let (bases, indices) = words.split_at_mut(self.base_words());
         match self.encoding {
-            Encoding::Wide => self.for_each_entry(source, |_, slot, position| indices[slot] = columns[position]),
+            Encoding::Wide => self.for_each_entry(source, |_, slot, at| indices[slot] = popular.marked(columns[at])),
             Encoding::Narrow => {
                 let offsets: &mut [u16] = bytemuck::cast_slice_mut(indices);
                 self.for_each_entry(source, |_, slot, at| bases[slot / LANES] = bases[slot / LANES].min(columns[at]));
@@ -154,7 +155,7 @@ impl Slice {
         }
     }
 
-    /// The column in a slot that is not padding.
+    /// The column or mark in a slot that is not padding.
     pub(super) fn read_column(&self, words: &[u32], slot: usize) -> u32 {
         let (bases, indices) = words[self.row_words()..].split_at(self.base_words());
         match self.encoding {

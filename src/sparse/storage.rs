@@ -28,6 +28,7 @@ const TASK_SLICES: usize = 64;
 pub(super) struct Part {
     pub(super) slices: Range<usize>,
     pub(super) has_teams: bool,
+    /// Those of its slices, and then the popular columns.
     pub(super) headers: RawView,
     pub(super) words: RawView,
     pub(super) values: RawView,
@@ -53,8 +54,8 @@ pub(super) fn to_coo<T: Scalar>(
         let part = part?;
         for (slice, first_slot, first_word) in placed(&plan.slices[part.slices.clone()]) {
             slice.for_each_entry(plan.source(), |row, slot, position| {
-                let entry = plan.rows.origin(position);
-                (row_of[entry], column_of[entry]) = (row, slice.read_column(&part.words[first_word..], slot));
+                let (entry, stored) = (plan.rows.origin(position), slice.read_column(&part.words[first_word..], slot));
+                (row_of[entry], column_of[entry]) = (row, plan.popular.unmarked(stored));
                 values[entry] = part.values[first_slot + slot];
             });
         }
@@ -63,8 +64,10 @@ pub(super) fn to_coo<T: Scalar>(
 }
 
 /// Allocates all parts before any is filled, so that a matrix that does not fit is refused at once.
-pub(super) fn allocate(device: &Device, element: Element, slices: &[Slice]) -> Result<Vec<Part>> {
-    let limit = device.tuning().sparse.part_bytes.min(device.capabilities().max_binding_bytes) as usize;
+pub(super) fn allocate(device: &Device, element: Element, plan: &Plan) -> Result<Vec<Part>> {
+    let (slices, list_words) = (&plan.slices, plan.popular.columns.len());
+    let limit =
+        device.tuning().sparse.part_bytes.min(device.capabilities().max_binding_bytes) as usize - 4 * list_words;
     let (mut parts, mut first) = (Vec::new(), 0);
     while first < slices.len() {
         // The largest of a slice's three shares, so that one sum bounds all three arrays.
@@ -74,7 +77,7 @@ pub(super) fn allocate(device: &Device, element: Element, slices: &[Slice]) -> R
         parts.push(Part {
             slices: first..first + own.len(),
             has_teams: own.iter().any(|slice| slice.team > 1),
-            headers: vector(Element::U32, HEADER_WORDS * own.len())?,
+            headers: vector(Element::U32, HEADER_WORDS * own.len() + list_words)?,
             words: vector(Element::U32, own.iter().map(Slice::words).sum())?,
             values: vector(element, own.iter().map(Slice::slots).sum())?,
             origins: None,
@@ -98,10 +101,13 @@ impl Part {
     /// `columns` are by position, and `values` in the order of the input.
     pub(super) fn upload(&self, plan: &Plan, columns: &[u32], values: &[u8]) -> Result<()> {
         let (slices, source) = (&plan.slices[self.slices.clone()], plan.source());
-        let mut headers = with_capacity(slices.len())?;
-        headers.extend(placed(slices).map(|(slice, slot, word)| slice.header(slot, word, &plan.order)));
+        let mut headers = with_capacity::<u32>(self.headers.len())?;
+        headers.extend(placed(slices).flat_map(|(slice, slot, word)| slice.header(slot, word, &plan.order)));
+        headers.extend(&plan.popular.columns);
         self.headers.upload(Order::ColumnMajor, bytemuck::cast_slice(&headers))?;
-        upload_by_slices(&self.words, slices, Slice::words, &|slice, words| slice.write_words(source, columns, words))?;
+        upload_by_slices(&self.words, slices, Slice::words, &|slice, words| {
+            slice.write_words(source, columns, &plan.popular, words)
+        })?;
         match self.values.element.bytes() {
             4 => self.upload_values::<[u32; 1]>(plan, values),
             8 => self.upload_values::<[u32; 2]>(plan, values),
@@ -115,6 +121,10 @@ impl Part {
             slots.fill(V::zeroed());
             slice.for_each_entry(plan.source(), |_, slot, position| slots[slot] = values[plan.rows.origin(position)]);
         })
+    }
+
+    pub(super) fn popular_columns(&self) -> RawView {
+        self.headers.row_range(HEADER_WORDS * self.slices.len()..self.headers.len())
     }
 
     pub(super) fn download<T: Pod>(&self) -> Result<HostPart<T>> {

@@ -12,15 +12,15 @@ use crate::{Device, Matrix, Result, Scalar, Vector};
 const LAYOUTS: [Layout; 4] = [Layout::Auto, Layout::Ell, Layout::SortedEll, Layout::SlicedEll];
 
 pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
-    for length in [1, 1100] {
-        let mut a = SparseMatrix::from_coo(gpu, &integers::<T>(0, 64, &[length; 2]))?;
+    let eager = &gpu.tuned(|tuning| (tuning.sparse.fewest_shared_slices, tuning.sparse.fewest_popular_slots) = (0, 0));
+    let hubs = gpu.tuning().sparse.held_places(T::ELEMENT);
+    let graph = with_hubs::<T>(0, &vec![40; hubs / 2 + 1], hubs / 2);
+    let [short, long] = [1, 1100].map(|length| integers::<T>(0, 64, &[length; 2]));
+    for (gpu, coo) in [(gpu, &short), (gpu, &long), (eager, &short), (eager, &long), (eager, &graph)] {
+        let mut a = SparseMatrix::from_coo(gpu, coo)?;
         for vectors in [1, 2, 4, 8, 16] {
-            a.spmm(
-                T::default(),
-                &Matrix::zeros(gpu, 64, vectors)?,
-                T::default(),
-                &mut Matrix::zeros(gpu, 2, vectors)?,
-            )?;
+            let x = Matrix::zeros(gpu, vectors, a.cols())?;
+            a.spmm(T::default(), &x.transposed(), T::default(), &mut Matrix::zeros(gpu, a.rows(), vectors)?)?;
         }
         a.diagonal()?;
         a.set_values(&Vector::zeros(gpu, a.entries())?)?;
@@ -28,7 +28,18 @@ pub(crate) fn exercise<T: Scalar>(gpu: &Device) -> Result<()> {
     Ok(())
 }
 
-for_each_scalar!(products_are_exact_on_integers, padding_and_zero_weights_read_nothing, values_follow_the_input_order);
+pub(crate) fn tour<T: Scalar>(gpu: &Device) -> Result<()> {
+    let a = SparseMatrix::from_coo(&marking::<T>(gpu, 0), &with_hubs::<T>(0, &[150, 40, 7, 0, 90].repeat(9), 30))?;
+    let [x, mut y] = [a.cols(), a.rows()].map(|len| Vector::zeros(a.device(), len).unwrap());
+    a.spmv(T::narrow(Wide::ONE), &x, T::default(), &mut y)
+}
+
+for_each_scalar!(
+    products_are_exact_on_integers,
+    padding_and_zero_weights_read_nothing,
+    values_follow_the_input_order,
+    popular_columns_change_no_result
+);
 
 /// Sums of these are exact in any order, so one lost or doubled term shows.
 fn small_integer<T: Scalar>(rng: &mut StdRng) -> T {
@@ -54,6 +65,19 @@ fn integers<T: Scalar>(seed: u64, cols: usize, lengths: &[usize]) -> Coo<T> {
         _ => {}
     }
     Coo::from_triplets(lengths.len(), cols, triplets, IndexBase::Zero).unwrap()
+}
+
+/// Rows of these lengths, with half of their entries in `hubs` columns and the others all over.
+fn with_hubs<T: Scalar>(seed: u64, lengths: &[usize], hubs: usize) -> Coo<T> {
+    let (mut rng, mut triplets, cols) = (StdRng::seed_from_u64(seed), Vec::new(), 1 << 19);
+    for (row, &length) in (0..).zip(lengths) {
+        for entry in 0..length {
+            let hub = rng.random_range(0..hubs.max(1) as u32).wrapping_mul(0x9e37_79b1) % cols;
+            let col = if entry % 2 == 0 { hub } else { rng.random_range(0..cols) };
+            triplets.push((row, col, small_integer(&mut rng)));
+        }
+    }
+    Coo::from_triplets(lengths.len(), cols as usize, triplets, IndexBase::Zero).unwrap()
 }
 
 fn reference<T: Scalar>(a: &Coo<T>, alpha: Wide, x: &HostMatrix, beta: Wide, y: &HostMatrix) -> HostMatrix {
@@ -86,10 +110,10 @@ fn row_lengths() -> impl Strategy<Value = Vec<usize>> {
 }
 
 fn products_are_exact_on_integers<T: Scalar>(gpu: &Device) {
-    let (gpu, cols, vectors) =
-        (&cramped(gpu), prop_oneof![3 => 1..90usize, 1 => Just(70_000)], prop_oneof![Just(1), Just(3)]);
+    let gpus = [0, usize::MAX].map(|slices| cramped(gpu).tuned(|tuning| tuning.sparse.fewest_shared_slices = slices));
+    let (cols, vectors) = (prop_oneof![3 => 1..90usize, 1 => Just(70_000)], prop_oneof![Just(1), Just(3)]);
     for_some(20, (0..1000u64, row_lengths(), cols, vectors, 0..4usize), |(seed, lengths, cols, vectors, layout)| {
-        let coo = integers::<T>(seed, cols, &lengths);
+        let (gpu, coo) = (&gpus[seed as usize / 2 % 2], integers::<T>(seed, cols, &lengths));
         let a = SparseMatrix::from_coo_with(gpu, &coo, LAYOUTS[layout]).unwrap();
         let [x, y] = [cols, lengths.len()].map(|rows| dense_integers::<T>(seed, rows, vectors));
         let want = |factors: &HostMatrix| reference(&coo, factors[(0, 0)], &x, factors[(1, 0)], &y);
@@ -156,6 +180,69 @@ fn values_follow_the_input_order<T: Scalar>(gpu: &Device) {
             .for_each(|(i, _, value)| diagonal[(i as usize, 0)] += value.widen());
         assert_eq!(HostMatrix::read(&a.diagonal().unwrap()), diagonal);
     });
+}
+
+/// Finds popular columns in a small matrix: 24 for workgroup memory, and 40 more.
+fn marking<T: Scalar>(gpu: &Device, fewest_slots: usize) -> Device {
+    cramped(gpu).tuned(|tuning| {
+        let sparse = &mut tuning.sparse;
+        (sparse.fewest_popular_slots, sparse.cached_places) = (fewest_slots, 40);
+        // The columns of much longer rows lie so close that their slices are narrow.
+        (sparse.steps, sparse.popular_burst_bytes) = (3, 2 * size_of::<T>());
+        sparse.held_bytes = sparse.held_bytes.min(32 * size_of::<T>());
+    })
+}
+
+fn popular_columns_change_no_result<T: Scalar>(gpu: &Device) {
+    let (plain, gpu) = (&marking::<T>(gpu, usize::MAX), &marking::<T>(gpu, 0));
+    // Every size of team occurs, with empty rows and rows in pieces. The first hub is on the diagonal.
+    let lengths: Vec<_> = (0..330).map(|row| if row % 11 == 0 { 150 >> (row / 11 % 6) } else { row % 7 }).collect();
+    for seed in 0..2 {
+        let coo = with_hubs::<T>(seed, &lengths, 30);
+        let [a, unmarked] = [gpu, plain].map(|gpu| SparseMatrix::from_coo(gpu, &coo).unwrap());
+        assert_eq!(a.bytes() > unmarked.bytes(), gpu.capabilities().lanes >= 8, "only a list adds bytes");
+        assert_eq!(a.to_coo().unwrap(), coo);
+        let diagonal = HostMatrix::read(&a.diagonal().unwrap());
+        assert!(diagonal == HostMatrix::read(&unmarked.diagonal().unwrap()));
+
+        // A column with no entry must not be read, not even for padding.
+        let mut x = HostMatrix::from_fn(coo.cols(), 2, |_, _| f64::NAN);
+        let values = dense_integers::<T>(seed, 997, 2);
+        for col in coo.column_indices().iter().map(|&col| col as usize) {
+            (0..2).for_each(|vector| x[(col, vector)] = values[(col % 997, vector)]);
+        }
+        let (y, [alpha, beta]) = (dense_integers::<T>(seed, coo.rows(), 2), [2.0, -1.0].map(Wide::from));
+        let [by_cols, by_rows] = [&x, &x.transposed()].map(|x| x.to_matrix::<T>(gpu));
+        for on_device in [&*by_cols, &by_rows.transposed()] {
+            let mut result = Guarded::<T>::new(gpu, seed, std::slice::from_ref(&y));
+            a.spmm(T::narrow(alpha), on_device, T::narrow(beta), &mut result.view_mut()).unwrap();
+            assert!(result.finish() == [reference(&coo, alpha, &x, beta, &y)]);
+        }
+    }
+}
+
+#[test]
+fn a_product_leaves_its_dot_in_terms_at_any_number_of_lanes() {
+    let (coo, x) = (integers::<f32>(1, 1100, &[5; 1100]), dense_integers::<f32>(2, 1100, 1));
+    let want = reference(&coo, Wide::ONE, &x, Wide::ZERO, &x);
+    for (fewest_slices, count) in [(0, 2), (usize::MAX, 5)] {
+        let gpu = &devices()[0].tuned(|tuning| tuning.sparse.fewest_shared_slices = fewest_slices);
+        let a = SparseMatrix::from_coo(gpu, &coo).unwrap();
+        assert_eq!(a.dot_terms(), Some(count));
+        let [y, terms] = [1100, count].map(|len| Vector::<f32>::zeros(gpu, len).unwrap());
+        a.multiply_with_dots(&x.to_vector::<f32>(gpu).raw, &y.raw, &terms.raw).unwrap();
+        assert_eq!(HostMatrix::read(&y), want);
+        assert_eq!(HostMatrix::read(&terms).entries.iter().sum::<Wide>(), x.adjoint().times(&want)[(0, 0)]);
+    }
+}
+
+#[test]
+fn columns_of_equal_frequency_get_no_marks() {
+    let coo = with_hubs::<f32>(0, &[1; 3000], 60);
+    for gpu in devices() {
+        let bytes = |fewest_slots| SparseMatrix::from_coo(&marking::<f32>(gpu, fewest_slots), &coo).unwrap().bytes();
+        assert_eq!(bytes(0), bytes(usize::MAX));
+    }
 }
 
 #[test]

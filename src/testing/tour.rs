@@ -60,7 +60,8 @@ fn vectors<T: Scalar>(gpu: &Device) -> Result<()> {
     let mut a = SparseMatrix::from_coo(gpu, &Coo::new(70, 5003, rows, cols, vec![one; entries], IndexBase::Zero)?)?;
     a.set_values(&vector(gpu, entries))?;
     a.spmv(one, &vector(gpu, 5003), one, &mut vector(gpu, 70))?;
-    a.spmm(one, &matrix(gpu, 5003, 3), one, &mut matrix(gpu, 70, 3))
+    a.spmm(one, &matrix(gpu, 5003, 3), one, &mut matrix(gpu, 70, 3))?;
+    crate::sparse::tests::tour::<T>(gpu)
 }
 
 fn qr<T: Scalar>(gpu: &Device) -> Result<()> {
