@@ -101,11 +101,12 @@ impl Pass {
 
     /// The fewest workgroups that are done in as few iterations as `most_groups` would be.
     pub(crate) fn groups(&self, most_groups: usize) -> usize {
-        self.chunks.div_ceil(self.iterations(most_groups).max(1)).max(1)
+        self.chunks.div_ceil(self.iterations(most_groups)).max(1)
     }
 
+    /// Kernels load their first chunk ahead of the loop, so even a step with no columns left has one iteration.
     fn iterations(&self, groups: usize) -> usize {
-        self.chunks.div_ceil(groups)
+        self.chunks.div_ceil(groups).max(1)
     }
 
     /// Launches a shader that includes `reduction/pass`. Each workgroup writes its partial product to a
