@@ -147,3 +147,17 @@ pub(crate) fn gather(parts: &RawView, sum: &RawView, first_row: usize) -> Result
 fn most_groups(matrix: &WorkMatrix) -> usize {
     (matrix.with_spare.device().tuning().svd.pass_groups / matrix.with_spare.count).clamp(1, matrix.cols())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Order;
+    use crate::scalar::Element;
+
+    #[test]
+    fn the_last_step_has_an_iteration_for_its_first_load() {
+        let a = RawView::new(&crate::testing::devices()[0], Element::F32, [1, 300, 20], Order::ColumnMajor).unwrap();
+        let pass = Pass::for_few_groups(&WorkMatrix::like(&a).unwrap(), 19);
+        assert_eq!([pass.chunks, pass.groups(8), pass.iterations(8)], [0, 1, 1]);
+    }
+}
