@@ -57,8 +57,14 @@ fn is_few(a: &RawView) -> bool {
 /// Whether QR first makes the decomposition faster.
 pub(crate) fn is_tall(a: &RawView) -> bool {
     let tuning = &a.device().tuning().svd;
-    let is_bound_by_launches = is_few(a) && a.cols > tuning.narrow_cols;
-    a.rows >= (tuning.fewest_tall_rows << usize::from(is_bound_by_launches)).max(a.cols + a.cols.div_ceil(2))
+    let fewest_rows = match (is_few(a), a.cols <= tuning.narrow_cols) {
+        // The launches of QR would take longer than it saves.
+        (true, false) => 2 * tuning.fewest_tall_rows,
+        // The alternative is fused Jacobi, whose sweeps cost more in the larger scalars.
+        (false, true) if a.element.bytes() > 4 => tuning.fewest_tall_rows * 3 / 4,
+        _ => tuning.fewest_tall_rows,
+    };
+    a.rows >= fewest_rows.max(a.cols + a.cols.div_ceil(2))
 }
 
 /// QR first would scale all columns alike and lose the smallest, so here it only completes a full U afterwards.
