@@ -10,23 +10,6 @@ const RESIDENT_GROUPS = 1u;
 const RUN_SLICES = LANES / SLICE_THREADS;
 const COPY_LOADS = 8u;
 
-struct Params {
-    x: View,
-    y: View,
-    partials: View,
-    alpha: Coefficient,
-    beta: Coefficient,
-    // These three start their buffers, so their offsets are 0.
-    headers: u32,
-    words: u32,
-    values: u32,
-    slices: u32,
-    rows: u32,
-    vectors: u32,
-    first_copy: u32,
-    groups: u32,
-}
-
 // The last one is the zero that padding reads.
 var<workgroup> held_entries: array<Scalar, HELD + 1u>;
 // Slices differ in length, so a run takes the next turn when it is done. No sum depends on which run takes it.

@@ -5,22 +5,6 @@
 @include("sparse/sums")
 @if (DOTS) { @include("prelude/workgroup") }
 
-struct Params {
-    x: View,
-    y: View,
-    partials: View,
-    alpha: Coefficient,
-    beta: Coefficient,
-    // These three start their buffers, so their offsets are 0.
-    headers: u32,
-    words: u32,
-    values: u32,
-    slices: u32,
-    rows: u32,
-    vectors: u32,
-    @if (DIAGONAL) { block: u32, first_col: u32, }
-}
-
 @if (!DIAGONAL) {
     fn entry_of_x(col: u32, vector: u32) -> Scalar {
         @if (VECTORS > 1u) {

@@ -1,8 +1,26 @@
 // The running sums of a thread's lanes of one slice. The kernel defines `entry_of_x`, which with one vector must give
-// zero for padding. MARKS says whether popular columns are marked. If UNMARKS, it is asked for them by their numbers.
+// zero for padding. MARKS says whether popular columns are marked. Only a kernel that READS_COPIES of their entries is
+// asked for them by their marks.
 
 @include("sparse/slice")
 @include("sparse/output")
+
+struct Params {
+    x: View,
+    y: View,
+    partials: View,
+    alpha: Coefficient,
+    beta: Coefficient,
+    // These three start their buffers, so their offsets are 0.
+    headers: u32,
+    words: u32,
+    values: u32,
+    slices: u32,
+    rows: u32,
+    vectors: u32,
+    @if (DIAGONAL) { block: u32, first_col: u32, }
+    @if (READS_COPIES) { first_copy: u32, groups: u32, }
+}
 
 @group(0) @binding(3) var<storage, read_write> partials: array<Scalar>;
 @group(0) @binding(4) var<storage, read> x: array<Scalar>;
@@ -25,7 +43,7 @@ fn accumulate(slice: Slice, member: u32, first_step: u32, burst: Burst) {
     @unroll for (var i = 0u; i < BURST; i++) {
         cols[i] = columns_of(slice, member, clamped(slice, first_step + i), burst[i]);
         @unroll for (var own = 0u; own < OWN_LANES; own++) {
-            @if (MARKS && UNMARKS) { cols[i][own] = unmarked(cols[i][own]); }
+            @if (MARKS && !READS_COPIES) { cols[i][own] = unmarked(cols[i][own]); }
             // Scattered reads of x are too dear to repeat for a step past the end.
             @if (MARKS && i > 0u) { cols[i][own] = select(cols[i][own], PADDING, first_step + i >= slice.steps); }
         }

@@ -113,17 +113,13 @@ impl RawSparse {
         self.require_same_device(routine, &[x, output.y])?;
         x.require_shape(routine, "x", [1, self.cols, x.cols])?;
         output.y.require_shape(routine, "y", [1, self.rows(), x.cols])?;
+        // Unless their entries lie side by side, vectors gain more from the marks than from one pass for all.
+        let reads_copies = self.has_marks() && x.order() == Order::ColumnMajor;
         self.device().call(|| {
-            // Unless their entries lie side by side, vectors gain more from the marks than from one pass for all.
-            if self.has_marks() && (x.cols == 1 || x.order() == Order::ColumnMajor) {
-                return (0..x.cols).try_for_each(|col| {
-                    let own = |view: &RawView| view.col_range(col..col + 1);
-                    self.pass_with_marks(&own(x), &Output { y: &own(output.y), ..output })
-                });
-            }
-            chunks(0..x.cols, MAX_VECTORS).try_for_each(|cols| {
-                let own = |view: &RawView| view.col_range(cols.clone());
-                self.pass(Task::Product(&own(x)), &Output { y: &own(output.y), ..output })
+            chunks(0..x.cols, if reads_copies { 1 } else { MAX_VECTORS }).try_for_each(|cols| {
+                let [x, y] = &[x, output.y].map(|view| view.col_range(cols.clone()));
+                let output = &Output { y, ..output };
+                if reads_copies { self.pass_with_marks(x, output) } else { self.pass(Task::Product(x), output) }
             })
         })
     }
@@ -204,7 +200,7 @@ impl RawSparse {
                 .flag("DIAGONAL", x.is_none())
                 .flag("DOTS", dots.is_some())
                 .flag("MARKS", self.has_marks())
-                .flag("UNMARKS", true)
+                .flag("READS_COPIES", false)
                 .launch_flat(part.slices.len().div_ceil(tuning.threads * own_lanes / LANES), 1)?;
         }
         partials.map_or(Ok(()), |partials| self.add_pieces(&partials, output))
@@ -233,7 +229,7 @@ impl RawSparse {
                 .constant("HELD", tuning.held_places(self.element))
                 .flag("DIAGONAL", false)
                 .flag("MARKS", true)
-                .flag("UNMARKS", false)
+                .flag("READS_COPIES", true)
                 .uint("first_copy", first_copy)
                 .uint("groups", groups)
                 .launch_row(groups, 1)?;

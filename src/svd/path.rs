@@ -46,18 +46,14 @@ fn has_cheap_sweeps(a: &RawView) -> bool {
         return cost(a.rows, a.cols + LONG_COLUMN_PENALTY) <= tuning.most_tall_sweep_cost;
     }
     // A member that has a processor to itself waits for each rotation, however short its columns are.
-    let waits_long = is_few(a) && cost(a.cols, a.cols) > tuning.most_sweep_cost / 2;
+    let waits_long = jacobi::is_few(a) && cost(a.cols, a.cols) > tuning.most_sweep_cost / 2;
     a.cols <= tuning.narrow_cols || (cost(a.rows, a.cols) <= tuning.most_sweep_cost && !waits_long)
-}
-
-fn is_few(a: &RawView) -> bool {
-    a.count <= a.device().tuning().jacobi.few_members
 }
 
 /// Whether QR first makes the decomposition faster.
 pub(crate) fn is_tall(a: &RawView) -> bool {
     let tuning = &a.device().tuning().svd;
-    let fewest_rows = match (is_few(a), a.cols <= tuning.narrow_cols) {
+    let fewest_rows = match (jacobi::is_few(a), a.cols <= tuning.narrow_cols) {
         // The launches of QR would take longer than it saves.
         (true, false) => 2 * tuning.fewest_tall_rows,
         // The alternative is fused Jacobi, whose sweeps cost more in the larger scalars.

@@ -1,7 +1,7 @@
 //! Small matrices with all their entries in registers, in one launch. Larger ones get their right vectors afterwards.
 
 use super::recover::recover_right;
-use super::{Layout, Upright};
+use super::{Layout, Upright, is_few};
 use crate::Result;
 use crate::array::{RawView, Statuses};
 use crate::kernel::{Shader, shader};
@@ -19,7 +19,7 @@ pub(crate) fn fused_fits(a: &RawView) -> bool {
 /// Recovering them is faster for all but small or tall matrices. A few members are not worth compiling its kernels.
 pub(crate) fn accumulates(a: &RawView) -> bool {
     let (rows, cols, tuning) = (a.rows.max(a.cols), a.rows.min(a.cols), &a.device().tuning().jacobi);
-    let pays = cols <= tuning.most_accumulated_cols || rows > 2 * cols || a.count <= tuning.few_members;
+    let pays = cols <= tuning.most_accumulated_cols || rows > 2 * cols || is_few(a);
     let is_roomy = (rows + cols).saturating_mul(cols) <= tuning.most_accumulated_words * 4 / a.element.bytes();
     a.is_empty() || (pays && is_roomy && Layout::new(a, rows, cols, cols).is_some())
 }

@@ -1,5 +1,6 @@
 //! The shape of a launch of fused Jacobi.
 
+use super::is_few;
 use crate::Result;
 use crate::array::RawView;
 use crate::kernel::{Kernel, Shader};
@@ -76,7 +77,7 @@ impl Layout {
     /// A few matrices leave processors idle, and take far less time than a compilation. So they get the layout of a
     /// larger size that many shapes share, unless that would be much slower than this exact one.
     fn shared(self, a: &RawView, rows: usize, cols: usize, right_rows: usize) -> Option<Self> {
-        if a.count > a.device().tuning().jacobi.few_members {
+        if !is_few(a) {
             return None;
         }
         let padded =

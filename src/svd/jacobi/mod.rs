@@ -18,6 +18,11 @@ pub(crate) use layout::Layout;
 use super::Outputs;
 use crate::array::RawView;
 
+/// Whether each member has a processor to itself.
+pub(crate) fn is_few(a: &RawView) -> bool {
+    a.count <= a.device().tuning().jacobi.few_members
+}
+
 /// A decomposition as the kernels see it: `a` = `left`·diag(`values`)·`right`ᵀ, where `a` is not wide.
 struct Upright {
     a: RawView,
